@@ -1,0 +1,1 @@
+"""Causal reasoning for a robot that stacks blocks."""

@@ -1,0 +1,51 @@
+"""A choice of placement, with all that is needed to make it again."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from causal_robot_py.core.data import Data
+from causal_robot_py.core.noise import Noise
+from causal_robot_py.core.pose import Pose, Vector2
+
+Probability = Annotated[float, Field(ge=0.0, le=1.0)]
+Policy = Literal["greedy", "centre"]
+
+
+class DecisionRule(Data):
+    """How candidates are weighed and one is chosen (thesis 5.4.3.2)."""
+
+    threshold: Probability = 0.8
+    """The robot declines a placement that is less likely than this to stand."""
+    cluster: Probability = 0.01
+    """Candidates within this of the best are averaged into the choice."""
+    grid: Annotated[int, Field(ge=2, le=101)] = 21
+    """Candidates along each side of the top face."""
+    samples: Annotated[int, Field(ge=1, le=100_000)] = 1000
+    """Draws of the noise for each candidate."""
+
+
+class Candidate(Data):
+    """One placement that was weighed."""
+
+    position: Vector2
+    p_stable: Probability
+
+
+class Decision(Data):
+    """Where to put `block` on `tower`, in the frame of the scene `scene_id`."""
+
+    scene_id: str
+    block: int
+    tower: tuple[int, ...]
+    """Ids, bottom block first."""
+    policy: Policy | Literal["told"]
+    pose: Pose
+    p_stable: Probability
+    standard_error: float
+    accepted: bool
+    """False if the robot declines; `pose` is then the best of a bad set."""
+    candidates: tuple[Candidate, ...]
+    noise: Noise
+    rule: DecisionRule
+    seed: int

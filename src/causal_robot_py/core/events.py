@@ -1,0 +1,136 @@
+"""What the nodes tell the black box. Explanations are computed from these alone."""
+
+from typing import ClassVar, Literal, get_args
+
+from pydantic import JsonValue, ValidationError
+
+from causal_robot_py.core.data import Data, describe_invalid
+from causal_robot_py.core.decision import Decision
+from causal_robot_py.core.errors import InputError
+from causal_robot_py.core.explanation import Explanation, Question
+from causal_robot_py.core.scene import Scene
+
+FORMAT_VERSION = 1
+
+Outcome = Literal["stood", "fell", "declined", "aborted"]
+
+
+class NodeStarted(Data):
+    """A node came up, with this software and these settings."""
+
+    kind: ClassVar[str] = "node_started"
+    version: str
+    settings: dict[str, JsonValue]
+
+
+class EpisodeStarted(Data):
+    """The robot set out to put the blocks of `queue`, in order, on top of `base`."""
+
+    kind: ClassVar[str] = "episode_started"
+    base: int
+    queue: tuple[int, ...]
+
+
+class SceneLatched(Data):
+    """The robot took a snapshot."""
+
+    kind: ClassVar[str] = "scene_latched"
+    scene: Scene
+
+
+class PlacementDecided(Data):
+    """The robot chose a placement, or declined to make one."""
+
+    kind: ClassVar[str] = "placement_decided"
+    decision: Decision
+
+
+class StageStarted(Data):
+    """The arm began a stage of its pick and place."""
+
+    kind: ClassVar[str] = "stage_started"
+    block: int
+    stage: str
+
+
+class PlacementJudged(Data):
+    """The robot looked again, in the scene `scene_id`, and saw whether the tower stood."""
+
+    kind: ClassVar[str] = "placement_judged"
+    block: int
+    scene_id: str
+    stood: bool
+    height: int
+    """How many of the tower's blocks, from the base up, still stand."""
+
+
+class EpisodeEnded(Data):
+    """The episode is over."""
+
+    kind: ClassVar[str] = "episode_ended"
+    outcome: Outcome
+    height: int
+    reason: str = ""
+    """Why it was declined or aborted."""
+
+
+class ModelObserved(Data):
+    """A task with a causal model of its own saw these values of that model's variables."""
+
+    kind: ClassVar[str] = "model_observed"
+    values: dict[str, float]
+    outcome: str
+    """The variable whose value is to be explained."""
+
+
+class QuestionAnswered(Data):
+    """Someone asked about the episode."""
+
+    kind: ClassVar[str] = "question_answered"
+    question: Question
+    explanation: Explanation
+
+
+Payload = (
+    NodeStarted
+    | EpisodeStarted
+    | SceneLatched
+    | PlacementDecided
+    | StageStarted
+    | PlacementJudged
+    | EpisodeEnded
+    | ModelObserved
+    | QuestionAnswered
+)
+_PAYLOAD_TYPES: dict[str, type[Payload]] = {cls.kind: cls for cls in get_args(Payload)}
+
+
+class Event(Data):
+    """The envelope of `Event.msg`. Its fields never change, so every log opens."""
+
+    stamp: float
+    source: str
+    run: str
+    """Names one life of the source, within which `sequence` counts up from 0."""
+    sequence: int
+    episode: str
+    kind: str
+    format_version: int = FORMAT_VERSION
+    payload: str
+    """JSON."""
+
+    def decode(self) -> Payload | None:
+        """The typed payload, or None for a kind that another package defined."""
+        if self.format_version > FORMAT_VERSION:
+            raise InputError(
+                f"the log has format version {self.format_version}, and this release reads up to "
+                f"{FORMAT_VERSION}; upgrade causal_robot"
+            )
+        if self.kind not in _PAYLOAD_TYPES:
+            return None
+        try:
+            return _PAYLOAD_TYPES[self.kind].model_validate_json(self.payload)
+        except ValidationError as error:
+            raise InputError(
+                f"event {self.sequence} of {self.source} is damaged: {describe_invalid(error)}"
+            ) from error

@@ -1,0 +1,23 @@
+"""Poses as 4 x 4 matrices. Apart from `pose`, because SciPy is slow to import."""
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.spatial.transform import Rotation
+
+from causal_robot_py.core.pose import Pose
+
+Transform = NDArray[np.float64]
+
+
+def to_matrix(pose: Pose) -> Transform:
+    """The matrix that takes points from the pose's frame to its parent's."""
+    matrix = np.eye(4)
+    matrix[:3, :3] = Rotation.from_quat(pose.orientation).as_matrix()
+    matrix[:3, 3] = pose.position
+    return matrix
+
+
+def to_pose(matrix: Transform) -> Pose:
+    """The inverse of `to_matrix`."""
+    orientation = Rotation.from_matrix(matrix[:3, :3]).as_quat(canonical=True)
+    return Pose(position=matrix[:3, 3].tolist(), orientation=orientation.tolist())

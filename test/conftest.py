@@ -1,0 +1,53 @@
+import json
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+
+from causal_robot_py.cli.main import main
+
+# Without this, an int in a float field of a message arrives as garbage.
+os.environ["ROS_PYTHON_CHECK_FIELDS"] = "1"
+
+
+def pytest_addoption(parser):
+    parser.addoption("--reference", type=Path, help="folder of inputs with known answers")
+
+
+@pytest.fixture(scope="session")
+def reference(request):
+    folder = request.config.getoption("--reference")
+    if folder is None:
+        pytest.skip("needs --reference=FOLDER")
+    return folder.resolve(strict=True)
+
+
+@dataclass
+class Run:
+    code: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        assert self.code == 0, self.err
+        return json.loads(self.out)
+
+    @property
+    def refusal(self):
+        """The one line that bad input earns."""
+        assert (self.code, self.out) == (2, "")
+        (line,) = self.err.splitlines()
+        return line
+
+
+@pytest.fixture
+def cli(capfd):
+    """Runs a command in this process."""
+
+    def run(*arguments):
+        code = main([str(argument) for argument in arguments])
+        return Run(code, *capfd.readouterr())
+
+    return run
