@@ -1,0 +1,1 @@
+"""From a camera's image to markers, to blocks, to a latched scene. Nothing here needs ROS."""
