@@ -6,9 +6,10 @@ from causal_robot_py.causal import limits
 from causal_robot_py.causal.errors import ImpossibleEvidenceError, TooFewSamplesError
 from causal_robot_py.causal.inversion import Inversion
 from causal_robot_py.causal.model import CausalModel
-from causal_robot_py.causal.run import Weighing
+from causal_robot_py.causal.replay import Facts
 from causal_robot_py.causal.variable import Array, Assignment, Values
-from causal_robot_py.causal.worlds import Facts, Worlds
+from causal_robot_py.causal.weighing import Weighing
+from causal_robot_py.causal.worlds import Worlds
 
 
 def abduct(

@@ -1,7 +1,8 @@
 """Actual causes and degrees of responsibility, by the modified Halpern-Pearl definition."""
 
+import itertools
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,6 +11,7 @@ from causal_robot_py.causal import limits
 from causal_robot_py.causal.candidates import Candidate, Candidates, read_candidates
 from causal_robot_py.causal.cause_search import CauseSearch, Trials
 from causal_robot_py.causal.estimate import Estimate
+from causal_robot_py.causal.replay import Replay
 from causal_robot_py.causal.worlds import Worlds
 
 
@@ -75,13 +77,10 @@ def responsibility(
         blameless | dict(zip(names, found.worlds.means(1 / size), strict=True))
         for size in (search.smallest, np.minimum(search.smallest, search.least_possible))
     )
-    if lower == upper:
-        return Responsibility(lower, upper, complete=True)
-    for name in names:
-        if lower[name] != upper[name]:
-            for bound in (lower, upper):
-                bound[name] = Estimate(bound[name].value, bound[name].standard_error, exact=False)
-    return Responsibility(lower, upper, complete=False)
+    undecided = [name for name in names if lower[name] != upper[name]]
+    for name, bound in itertools.product(undecided, (lower, upper)):
+        bound[name] = replace(bound[name], exact=False)
+    return Responsibility(lower, upper, complete=not undecided)
 
 
 def actual_causes(
@@ -137,15 +136,15 @@ def _search(
         for name in model.variables
         if name in allowed and name != outcome and names & (model.ancestors([name], do) - {name})
     ]
-    worlds, search = worlds.settle(
-        lambda replay: CauseSearch(
-            replay, outcome, candidates, holdable, budget, exhaustive=exhaustive
-        ),
-        needed,
-        max_cells=max(max_worlds, limits.MAX_SEARCH_CELLS),
-        samples=max_worlds,
-    )
-    return _Found(worlds, search, candidates, holdable)
+
+    def search(replay: Replay) -> CauseSearch:
+        return CauseSearch(replay, outcome, candidates, holdable, budget, exhaustive=exhaustive)
+
+    cells = max(max_worlds, limits.MAX_SEARCH_CELLS)
+    settled, result = worlds.settle(search, needed, max_cells=cells, samples=max_worlds)
+    if not result.complete and len(settled.weights) > max_worlds:
+        settled, result = worlds.draw(max_worlds).settle(search, needed)
+    return _Found(settled, result, candidates, holdable)
 
 
 def _describe(found: _Found) -> list[Cause]:

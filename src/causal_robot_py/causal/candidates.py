@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from causal_robot_py.causal import limits
 from causal_robot_py.causal.model import CausalModel
 from causal_robot_py.causal.run import Batch, Run
-from causal_robot_py.causal.variable import Array, Variable
+from causal_robot_py.causal.variable import Array, Values, Variable
 from causal_robot_py.core.errors import InputError
 
 Candidates = Mapping[str, Iterable[ArrayLike] | None] | Iterable[str]
@@ -32,7 +32,7 @@ class Candidate(NamedTuple):
     def place_of(self, actual: Array) -> Array:
         """Which alternative each world really has, and so is no change; past the end if none."""
         same = [self.variable.same(actual, value) for value in self.alternatives]
-        return np.argmax([*same, np.ones(len(actual), dtype=bool)], axis=0)
+        return np.asarray(np.argmax([*same, np.ones(len(actual), dtype=bool)], axis=0))
 
 
 def read_candidates(model: CausalModel, outcome: str, candidates: Candidates) -> list[Candidate]:
@@ -41,15 +41,16 @@ def read_candidates(model: CausalModel, outcome: str, candidates: Candidates) ->
     limits.require_within("the number of candidate causes", len(given), 1, limits.MAX_CANDIDATES)
     if model[outcome].name in given:
         raise InputError(f"{outcome!r} is the outcome, and cannot be its own cause")
-    return [Candidate(model[name], _alternatives(model, name, given[name])) for name in given]
+    finite = supports(model, [name for name in given if given[name] is None])
+    return [
+        Candidate(model[name], finite[name] if name in finite else _listed(model, name, values))
+        for name, values in given.items()
+    ]
 
 
-def _alternatives(model: CausalModel, name: str, given: Iterable[ArrayLike] | None) -> Array:
+def _listed(model: CausalModel, name: str, given: Iterable[ArrayLike] | None) -> Array:
     if given is None:
-        values = support(model, name)
-        if values is None:
-            raise InputError(f"{name!r} has no small, finite set of values; give its alternatives")
-        return values
+        raise InputError(f"{name!r} has no small, finite set of values; give its alternatives")
     if not isinstance(given, Iterable):
         raise InputError(f"the alternatives of {name!r} must be a list of values; got {given!r}")
     listed = list(itertools.islice(given, limits.MAX_ALTERNATIVES + 1))
@@ -60,19 +61,22 @@ def _alternatives(model: CausalModel, name: str, given: Iterable[ArrayLike] | No
     return values[np.sort(np.unique(values, axis=0, return_index=True)[1])]
 
 
-def support(model: CausalModel, name: str) -> Array | None:
-    """Every value of a finite variable, in rows; None if there are too many, or no end of them."""
-    return _support(model, name, {})
-
-
-def _support(model: CausalModel, name: str, known: dict[str, Array | None]) -> Array | None:
-    if name not in known:
-        variable = model[name]
-        if variable.kind == "finite" or variable.dtype.kind == "b":
-            known[name] = _grid(variable, variable.levels or 2)
-        else:
-            known[name] = _range(model, variable, known) if variable.kind == "equation" else None
-    return known[name]
+def supports(model: CausalModel, names: Collection[str]) -> Values:
+    """Every value, in rows, of those of the variables that have a small, finite set of them."""
+    wanted = {model[name].name for name in names}
+    for name, variable in reversed(model.variables.items()):
+        if name in wanted and variable.kind == "equation" and variable.dtype.kind != "b":
+            wanted |= variable.parents
+    known: Values = {}
+    for name, variable in model.variables.items():
+        values = None
+        if name in wanted and (variable.levels or variable.dtype.kind == "b"):
+            values = _grid(variable, variable.levels or 2)
+        elif name in wanted and variable.kind == "equation":
+            values = _range(model, variable, known)
+        if values is not None:
+            known[name] = values
+    return {name: values for name, values in known.items() if name in names and len(values) > 1}
 
 
 def _grid(variable: Variable, levels: int) -> Array | None:
@@ -82,12 +86,11 @@ def _grid(variable: Variable, levels: int) -> Array | None:
     return np.array(rows, dtype=variable.dtype).reshape(-1, *variable.shape)
 
 
-def _range(model: CausalModel, variable: Variable, known: dict[str, Array | None]) -> Array | None:
+def _range(model: CausalModel, variable: Variable, known: Values) -> Array | None:
     """What an equation gives over all values of its parents, or failing that in trial worlds."""
-    options = {name: _support(model, name, known) for name in sorted(variable.parents)}
-    finite = {name: values for name, values in options.items() if values is not None}
+    finite = {name: known[name] for name in sorted(variable.parents & known.keys())}
     count = math.prod(map(len, finite.values()))
-    complete = len(finite) == len(options) and count <= model.batch_size
+    complete = len(finite) == len(variable.parents) and count <= model.batch_size
     values = model.trial_values[variable.name]
     if complete and finite:
         digits = np.unravel_index(np.arange(count), [len(each) for each in finite.values()])

@@ -12,9 +12,9 @@ from typing import NamedTuple
 import numpy as np
 
 from causal_robot_py.causal.candidates import Candidate
+from causal_robot_py.causal.replay import Replay
 from causal_robot_py.causal.run import Override
 from causal_robot_py.causal.variable import Array
-from causal_robot_py.causal.worlds import Replay
 
 
 class Trials(NamedTuple):
@@ -48,7 +48,7 @@ class CauseSearch:
         *,
         exhaustive: bool,
     ) -> None:
-        self._replay, self._model, self._outcome = replay, replay.worlds.model, outcome
+        self._replay, self._model, self._outcome = replay, replay.facts.model, outcome
         self._candidates, self._witnesses, self._budget = candidates, witnesses, budget
         self._bits = 1 << np.arange(len(candidates), dtype=np.int64)
         self._actual = replay()
@@ -64,7 +64,8 @@ class CauseSearch:
         self.least_possible = np.full(self._own.shape, np.inf)
         """A lower bound on that size, where the search stopped before it was known."""
         self.complete = True
-        self._search(exhaustive)
+        if not replay.cuts:  # Otherwise the worlds are about to be cut, and searched again.
+            self._search(exhaustive)
 
     def world_of(self, keys: Array) -> Array:
         """The world that each key is about."""

@@ -10,9 +10,10 @@ import numpy as np
 from causal_robot_py.causal import limits
 from causal_robot_py.causal.candidates import Candidate, Candidates, read_candidates
 from causal_robot_py.causal.estimate import Estimate
+from causal_robot_py.causal.replay import Replay
 from causal_robot_py.causal.run import Override
 from causal_robot_py.causal.variable import Array
-from causal_robot_py.causal.worlds import Replay, Worlds
+from causal_robot_py.causal.worlds import Worlds
 from causal_robot_py.core.errors import InputError
 
 

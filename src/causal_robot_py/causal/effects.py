@@ -69,6 +69,6 @@ def _also_seeing(worlds: Worlds, more: Assignment) -> Worlds:
     for name in evidence.keys() & more.keys():
         if not model[name].same(evidence[name][None], model[name].parse(more[name])).all():
             raise ImpossibleEvidenceError(
-                f"{name!r} cannot be both {evidence[name]} and {more[name]}"
+                f"{name!r} cannot be both {evidence[name]} and {more[name]!r}"
             )
     return abduct(model, {**evidence, **more}, do=do, samples=samples, seed=seed)

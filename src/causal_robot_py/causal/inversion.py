@@ -12,8 +12,9 @@ import numpy as np
 
 from causal_robot_py.causal.errors import UnsolvableEvidenceError
 from causal_robot_py.causal.model import CausalModel
-from causal_robot_py.causal.run import Batch, Weighing
+from causal_robot_py.causal.run import Batch
 from causal_robot_py.causal.variable import Array, Values, flat
+from causal_robot_py.causal.weighing import Weighing
 
 _TRIAL_WORLDS = 32
 _LOW, _HIGH = -0.8, 0.9
@@ -40,13 +41,17 @@ class Inversion:
             return
         self._names = np.array([v.name for v in self._equations for _ in range(v.size)])
         self._seen = np.hstack([evidence[v.name].ravel() for v in self._equations])
-        self._slack = _SLACK * np.hstack([v.tolerance.ravel() for v in self._equations])
+        self._slack = _SLACK * np.hstack([np.ravel(v.tolerance) for v in self._equations])
         self._rows = np.ones(len(self._names), dtype=bool)
         trial = model.draw_noise(_TRIAL_WORLDS, np.random.default_rng(0))
         self._keep_continuous_rows(trial, free)
-        if self._rows.any():
-            self.columns = self._choose_columns(trial, free)
-            self._usual_gain = self._gain(trial).mean(axis=0, keepdims=True)
+        if not self._rows.any():
+            return
+        try:
+            self._plan(trial, free, steady_only=False)
+        except UnsolvableEvidenceError:
+            # One solved draw may be the slope of another, as where a + b and a * b + w are seen.
+            self._plan(trial, free, steady_only=True)
 
     def weigh(self, noise: Array, top: Array | None) -> Weighing:
         """Run the model on this noise, with all the evidence forced."""
@@ -107,7 +112,12 @@ class Inversion:
             each[self._rows] for each in (self._names, self._seen, self._slack)
         )
 
-    def _choose_columns(self, trial: Array, free: Array) -> Array:
+    def _plan(self, trial: Array, free: Array, *, steady_only: bool) -> None:
+        self.columns = self._choose_columns(trial, free, steady_only)
+        self._usual_gain = self._gain(trial).mean(axis=0, keepdims=True)
+        self._solve(trial)
+
+    def _choose_columns(self, trial: Array, free: Array, steady_only: bool) -> Array:
         """Gaussian elimination, pivoting on the noise that moves a row most: that wastes least."""
         results, draws = self._try(trial, free)
         (low, low_draws), (high, high_draws) = (
@@ -118,18 +128,18 @@ class Inversion:
         effect = high - low
         off_line = np.abs(low + along * effect - results[:, None])
         linear = (off_line <= self._slack * (1 + np.abs(along))).all(axis=(0, 2))
-        # A slope that hangs on other noise may hang on noise that is solved for too.
-        steady = (np.ptp(effect, axis=0) <= self._slack).all(axis=1)
+        if steady_only:
+            linear &= (np.ptp(effect, axis=0) <= self._slack).all(axis=1)
         effect[:, ~linear] = 0
         chosen = []
         for row, name in enumerate(self._names):
-            least = np.abs(effect[..., row]).min(axis=0)
-            merit = np.where(least > self._slack[row] / _SLACK, least * np.where(steady, 1e3, 1), 0)
+            size = np.abs(effect[..., row])
+            merit = size.mean(axis=0) * (size.min(axis=0) > self._slack[row] / _SLACK)
             if not merit.any():
                 self._refuse(name)
             chosen.append(pivot := merit.argmax())
             effect -= effect[..., [row]] * effect[:, [pivot]] / effect[:, [pivot]][..., [row]]
-        return free[chosen]
+        return np.asarray(free[chosen])
 
     def _at_low(self, noise: Array) -> Array:
         noise = noise.copy()
@@ -144,7 +154,7 @@ class Inversion:
         slopes = moved_results - results[:, None]
         self._require((slopes != 0).any(axis=1))
         try:
-            return np.linalg.solve(slopes, moved_draws - draws[:, None])
+            return np.asarray(np.linalg.solve(slopes, moved_draws - draws[:, None]))
         except np.linalg.LinAlgError:
             self._refuse(self._names[-1])
 

@@ -83,7 +83,7 @@ class CausalModel:
         )
         for name, variable in self.variables.items():
             first = survey.values[name][rows].astype(float)
-            slack = 100 * variable.tolerance if variable.dtype.kind == "f" else 0
+            slack = 100 * variable.tolerance
             if not np.isclose(again.get(name, np.nan), first, 1e-5, slack, equal_nan=True).all():
                 raise InputError(
                     f"{name!r} changed when the same worlds were run again: a model must draw "

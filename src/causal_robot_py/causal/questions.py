@@ -3,16 +3,16 @@
 import re
 from collections.abc import Iterable
 
-import numpy as np
-
 from causal_robot_py.causal.abduction import abduct
 from causal_robot_py.causal.attribution import Responsibility, responsibility
-from causal_robot_py.causal.candidates import Candidates, support
+from causal_robot_py.causal.candidates import Candidates, supports
 from causal_robot_py.causal.estimate import Estimate
 from causal_robot_py.causal.limits import DEFAULT_SAMPLES
 from causal_robot_py.causal.model import CausalModel
 from causal_robot_py.causal.variable import Assignment, flat
 from causal_robot_py.core.errors import InputError
+
+_TARGET = re.compile(r"(.+?)(?:\[(\d{1,9})\])?(?: ?==? ?(-?\d+(?:\.\d*)?))?")
 
 
 def query(
@@ -37,11 +37,8 @@ def query(
     really, imagined = ({}, do or {}) if counterfactual else (do, {})
     worlds = abduct(model, evidence, do=really, samples=samples, seed=seed)
     worlds, (values,) = worlds.simulate(imagined, only=[name])
-    numbers = flat(values[name])[:, component].astype(float)
-    if value is not None:
-        slack = model[name].tolerance.ravel()[component] if model[name].dtype.kind == "f" else 0
-        numbers = np.abs(numbers - value) <= slack
-    return worlds.mean(numbers)
+    numbers = values[name] if value is None else model[name].close(values[name], value)
+    return worlds.mean(flat(numbers)[:, component])
 
 
 def blame(
@@ -69,19 +66,15 @@ def blame(
 
 def _finite_ancestors(model: CausalModel, outcome: str, observed: Iterable[str]) -> Candidates:
     ancestors = (model.ancestors([outcome]) - {outcome}).intersection(observed)
-    options = {name: support(model, name) for name in model.variables if name in ancestors}
-    finite = {name: values for name, values in options.items() if values is not None}
+    finite = supports(model, ancestors)
     if not finite:
-        raise InputError(
-            f"no finite ancestor of {outcome!r} was observed; give candidates and their alternatives"
-        )
+        raise InputError(f"no finite ancestor of {outcome!r} was observed; name some candidates")
     return finite
 
 
 def _parse_target(model: CausalModel, target: str) -> tuple[str, int, float | None]:
-    parts = re.fullmatch(r"(.+?)(?:\[(\d{1,9})\])?(?:\s*==?\s*(-?\d+(?:\.\d*)?))?", target)
-    literal = parts is None or target in model.variables
-    name, component, value = (target, None, None) if literal or not parts else parts.groups()
+    parts = None if target in model.variables else _TARGET.fullmatch(target)
+    name, component, value = parts.groups() if parts else (target, None, None)
     size = model[name].size
     if (component is None and size != 1) or int(component or 0) >= size:
         raise InputError(f"ask for one of {name}[0] to {name}[{size - 1}]; got {target!r}")

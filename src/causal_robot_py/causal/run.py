@@ -8,8 +8,8 @@ import numpy as np
 
 from causal_robot_py.causal.cells import Cuts
 from causal_robot_py.causal.handler import Handler
-from causal_robot_py.causal.mechanisms import Continuous, Discrete, Finite, mechanism_of
-from causal_robot_py.causal.variable import Array, Values, Variable, flat
+from causal_robot_py.causal.mechanisms import Finite, mechanism_of
+from causal_robot_py.causal.variable import Array, Variable
 from causal_robot_py.core.errors import InputError
 
 
@@ -47,7 +47,6 @@ class Run(Handler):
         )
         self.variables, self.batch, self.needed = variables, batch, needed
         self.cuts = Cuts()
-        self.log_weight = np.zeros(len(batch.noise))
 
     def resolve(self, name: str, site: Any) -> Array:
         """The site's own value, unless an intervention replaces it."""
@@ -86,7 +85,11 @@ class Run(Handler):
         seen = self.batch.evidence.get(variable.name)
         if seen is None:
             return value
-        return np.where(np.abs(value - seen) <= variable.tolerance, seen, value)
+        return np.where(variable.close(value, seen), seen, value)
+
+    def _settled(self) -> Array:
+        """The cells that are not worth cutting."""
+        return np.zeros(len(self.batch.noise), dtype=bool)
 
     def _note_cuts(self, variable: Variable, mechanism: Finite, noise: Array) -> None:
         if self.batch.top is None or variable.name not in self.needed:
@@ -95,73 +98,9 @@ class Run(Handler):
         inside = (noise[..., None] < mechanism.edges) & (mechanism.edges < top[..., None])
         if not inside.any():
             return
-        inside[np.isneginf(self.log_weight)] = False
+        inside[self._settled()] = False
         if override := self.batch.overrides.get(variable.name):
             inside[override.where] = False
         edges = np.broadcast_to(mechanism.edges, inside.shape)[inside]
         rows, components, _ = inside.reshape(len(noise), variable.size, -1).nonzero()
         self.cuts.add(rows, variable.columns.start + components, edges)
-
-
-class Weighing(Run):
-    """A run that forces the evidence, weighs each world by it, and finds the noise it implies.
-
-    An observed draw may have NaN in the components that are left to chance.
-    """
-
-    def __init__(
-        self, variables: Mapping[str, Variable], batch: Batch, needed: Collection[str]
-    ) -> None:
-        super().__init__(variables, batch, needed)
-        self.noise = batch.noise.copy()
-        self.top = None if batch.top is None else batch.top.copy()
-        self.computed: Values = {}
-        """What each observed equation gave, before the evidence replaced it."""
-        self.solved: Values = {}
-        """The components of observed equations that hold by construction."""
-        self.refuted_by: str | None = None
-        """The variable at which the last world was ruled out."""
-
-    def _equation(self, variable: Variable, value: Array) -> Array:
-        seen = self.batch.evidence.get(variable.name)
-        if seen is None:
-            return value
-        value = self.computed[variable.name] = self._for_each_world(variable, value)
-        value = np.where(self.solved.get(variable.name, False), seen, value)
-        self._weigh(variable, np.where(variable.same(value, seen), 0, -np.inf))
-        return seen
-
-    def _draw(self, variable: Variable, mechanism: Any) -> Array:
-        seen = self.batch.evidence.get(variable.name)
-        if seen is None:
-            return super()._draw(variable, mechanism)
-        noise = self._part(self.batch.noise, variable)
-        if isinstance(mechanism, Discrete):
-            return self._see_discrete(variable, mechanism, seen, noise)
-        return self._see_continuous(variable, mechanism, seen, noise)
-
-    def _see_discrete(
-        self, variable: Variable, mechanism: Discrete, seen: Array, noise: Array
-    ) -> Array:
-        low, high = (self._for_each_world(variable, end) for end in mechanism.stretch(seen))
-        self.noise[:, variable.columns] = flat(low + noise * (high - low))
-        if self.top is not None:
-            self.top[:, variable.columns] = flat(high)
-        with np.errstate(divide="ignore"):
-            self._weigh(variable, np.log(high - low))
-        return seen
-
-    def _see_continuous(
-        self, variable: Variable, mechanism: Continuous, seen: Array, noise: Array
-    ) -> Array:
-        noise, log_density = mechanism.abduct(seen, noise)
-        self.noise[:, variable.columns] = flat(noise)
-        self._weigh(variable, self._for_each_world(variable, log_density))
-        # A world that is ruled out keeps a legal value, so that the rest of the model runs.
-        usable = np.isfinite(seen + log_density)
-        return seen if usable.all() else np.where(usable, seen, mechanism.value(noise))
-
-    def _weigh(self, variable: Variable, log_likelihood: Array) -> None:
-        self.log_weight += flat(log_likelihood).sum(axis=1)
-        if self.refuted_by is None and np.isneginf(self.log_weight).all():
-            self.refuted_by = variable.name

@@ -55,7 +55,7 @@ class Survey(Handler):
         self._dependencies.reads = None
         columns = slice(first_column, self.noise.shape[1])
         self.variables[name] = Variable(
-            name, kind, value.shape[1:], value.dtype, frozenset(parents), columns, levels, value[0]
+            name, kind, value.shape[1:], value.dtype, frozenset(parents), columns, levels
         )
         return value
 
@@ -78,11 +78,12 @@ class Survey(Handler):
 
     def _set_tolerances(self) -> None:
         floats = [v for v in self.variables.values() if v.dtype.kind == "f"]
-        rounding = 8 * max((np.finfo(v.dtype).eps for v in floats), default=0.0)
-        for name, variable in self.variables.items():
-            ordered = np.sort(self.values[name], axis=0).astype(float)
-            low, high = np.nan_to_num(
-                ordered[[TRIAL_WORLDS // 10, -TRIAL_WORLDS // 10]], posinf=0, neginf=0
-            )
+        rounding = 8 * max((float(np.finfo(v.dtype).eps) for v in floats), default=0.0)
+        tail = TRIAL_WORLDS // 10
+        for variable in floats:
+            ends = np.sort(self.values[variable.name], axis=0)[[tail, -tail]].astype(float)
+            low, high = np.nan_to_num(ends, posinf=0, neginf=0)
             tolerance = 1e-6 * (high - low) + rounding * np.maximum(abs(low), abs(high))
-            self.variables[name] = replace(variable, tolerance=tolerance)
+            self.variables[variable.name] = replace(
+                variable, tolerance=tolerance, rounding=rounding
+            )

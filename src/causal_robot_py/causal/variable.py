@@ -37,21 +37,27 @@ class Variable:
     """Where its own noise lies in a world's row of noise. An equation has none."""
     levels: int
     """A finite draw takes the values 0 to `levels` - 1."""
-    tolerance: Array
-    """Two values this close differ only by rounding."""
+    tolerance: Array | float = 0.0
+    """By component, the rounding error of a value of the usual size."""
+    rounding: float = 0.0
+    """The relative rounding error of any value."""
 
     @property
     def size(self) -> int:
         """The number of components."""
         return math.prod(self.shape)
 
+    def close(self, first: Array, second: Array | float) -> Array:
+        """Which components differ by no more than rounding."""
+        agree = np.asarray(first == second)
+        if self.kind != "finite" and self.dtype.kind == "f":
+            with np.errstate(invalid="ignore"):
+                agree |= abs(first - second) < self.tolerance + self.rounding * np.abs(second)
+        return agree
+
     def same(self, first: Array, second: Array) -> Array:
         """In which worlds two values agree in every component."""
-        agree = first == second
-        if self.dtype.kind == "f":
-            with np.errstate(invalid="ignore"):
-                agree |= np.abs(first - second) <= self.tolerance
-        return np.asarray(flat(agree).all(axis=1))
+        return np.asarray(flat(self.close(first, second)).all(axis=1))
 
     def parse(self, value: ArrayLike) -> Array:
         """A caller's value as finite numbers of this variable's shape."""

@@ -1,40 +1,20 @@
 """Abducted worlds, and what happens in them under interventions."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, replace
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from causal_robot_py.causal import limits
-from causal_robot_py.causal.cells import Cuts
 from causal_robot_py.causal.estimate import Estimate
 from causal_robot_py.causal.model import CausalModel
-from causal_robot_py.causal.run import Batch, Override, Run
+from causal_robot_py.causal.replay import Facts, Replay
+from causal_robot_py.causal.run import Override
 from causal_robot_py.causal.variable import Array, Assignment, Values, flat
 from causal_robot_py.core.errors import InputError
 
 Result = TypeVar("Result")
-
-
-class Facts(NamedTuple):
-    """What worlds were abducted from."""
-
-    model: CausalModel
-    evidence: Values
-    do: Values
-    samples: int
-    seed: int
-
-    @property
-    def max_cells(self) -> int:
-        """The most worlds that are enumerated."""
-        return min(limits.MAX_ENUMERATED_WORLDS, self.model.max_worlds // 4)
-
-    def depends_on(self, columns: Array, names: Iterable[str]) -> bool:
-        """Whether any of these variables draws on that noise."""
-        return any(columns[self.model[n].columns].any() for n in names if n not in self.do)
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,15 +72,13 @@ class Worlds:
 
         def compute(replay: Replay) -> Array:
             def run(rows: Array, which: Array) -> Array:
-                return replay({name: Override(np.ones(len(rows), bool), settings[which])}, rows)[
-                    target
-                ]
+                everywhere = np.ones(len(rows), dtype=bool)
+                return replay({name: Override(everywhere, settings[which])}, rows)[target]
 
             return replay.for_all_pairs(len(settings), run)
 
-        worlds, results = self.settle(
-            compute, self.model.ancestors([target], [name, *self.facts.do])
-        )
+        needed = self.model.ancestors([target], [name, *self.facts.do]) - {name} | {target}
+        worlds, results = self.settle(compute, needed)
         return worlds.means(results)
 
     def simulate(
@@ -174,7 +152,7 @@ class Worlds:
 
     def settle(
         self,
-        compute: Callable[["Replay"], Result],
+        compute: Callable[[Replay], Result],
         needed: Collection[str],
         *,
         max_cells: int | None = None,
@@ -186,7 +164,7 @@ class Worlds:
         if self.open_columns is not None and self.facts.depends_on(self.open_columns, needed):
             most = 0
         while worlds.top is not None and len(worlds.weights) <= most:
-            result = compute(replay := Replay(worlds, needed))
+            result = compute(replay := Replay(self.facts, worlds.noise, worlds.top, needed))
             if not replay.cuts:
                 return worlds, result
             cells = replay.cuts.apply(worlds.noise, worlds.top, most)
@@ -195,43 +173,4 @@ class Worlds:
             weights = worlds.weights[cells.source] * cells.share
             worlds = replace(worlds, noise=cells.noise, top=cells.top, weights=weights)
         worlds = self.draw(samples or self.facts.samples)
-        return worlds, compute(Replay(worlds, needed))
-
-
-class Replay:
-    """Runs worlds under interventions, and gathers the cuts that those call for."""
-
-    def __init__(self, worlds: Worlds, needed: Collection[str]) -> None:
-        self.worlds, self.needed = worlds, needed
-        self.count = len(worlds.weights)
-        self.cuts = Cuts()
-
-    def __call__(
-        self,
-        overrides: Mapping[str, Override] | None = None,
-        rows: Array | None = None,
-        *,
-        do: Values | None = None,
-        needed: Collection[str] | None = None,
-    ) -> Values:
-        """The values in the worlds `rows`, which may repeat; by default in each world once."""
-        facts, noise, top = self.worlds.facts, self.worlds.noise, self.worlds.top
-        if rows is not None:
-            noise, top = noise[rows], None if top is None else top[rows]
-        batch = Batch(noise, top, do or facts.do, overrides or {}, facts.evidence)
-        run = Run(facts.model.variables, batch, needed or self.needed)
-        values = run.execute(facts.model.function)
-        self.cuts.merge(run.cuts, np.arange(self.count) if rows is None else rows)
-        return values
-
-    def for_all_pairs(self, interventions: int, run: Callable[[Array, Array], Array]) -> Array:
-        """A table by world and intervention, from `run(worlds, interventions)` in batches."""
-        pairs, step = self.count * interventions, self.worlds.model.batch_size
-        if pairs > limits.MAX_NUMBERS:
-            raise InputError(
-                f"{interventions:,} interventions in {self.count:,} worlds are more than the "
-                f"{limits.MAX_NUMBERS:,} pairs that one query may try"
-            )
-        batches = (np.arange(first, min(first + step, pairs)) for first in range(0, pairs, step))
-        results = [run(*np.divmod(batch, interventions)) for batch in batches]
-        return np.concatenate(results).reshape(self.count, interventions)
+        return worlds, compute(Replay(self.facts, worlds.noise, worlds.top, needed))
