@@ -61,13 +61,13 @@ class Camera:
             )
 
     @property
-    def focal_length(self) -> float:
-        """Pixels per radian, in the middle of the image."""
-        return float(self.matrix[0, 0] + self.matrix[1, 1]) / 2
+    def distorts(self) -> bool:
+        """Whether straight lines bend in its images."""
+        return self.fisheye or bool(self.distortion.any())
 
     def normalise(self, pixels: Floats) -> Floats:
         """Where the ray of each pixel crosses z = 1 in the optical frame."""
-        if not self.fisheye and not self.distortion.any():
+        if not self.distorts:
             return (pixels - self.matrix[:2, 2]) / self.matrix.diagonal()[:2]
         points = pixels.reshape(-1, 1, 2)
         if self.fisheye:
@@ -116,7 +116,7 @@ def read_camera(path: Path | str, *, rectified: bool = False) -> Camera:
     """Read a YAML calibration as ROS's `camera_calibration` or OpenCV's `FileStorage` saves it."""
     try:
         fields = _read_fields(Path(path))
-        d = _numbers(fields, "distortion_coefficients")
+        k, d = _numbers(fields, "camera_matrix"), _numbers(fields, "distortion_coefficients")
         # OpenCV's files name no model; the count of coefficients tells which it is.
         implied = "rational_polynomial" if d.size > 5 else "plumb_bob"
         if fields.get("fisheye_model") == "1":
@@ -124,7 +124,7 @@ def read_camera(path: Path | str, *, rectified: bool = False) -> Camera:
         return Camera.from_info(
             width=_pixels(fields, "image_width"),
             height=_pixels(fields, "image_height"),
-            k=_numbers(fields, "camera_matrix"),
+            k=k,
             d=d,
             model=str(fields.get("distortion_model", implied)),
             p=_numbers(fields, "projection_matrix") if rectified else (),

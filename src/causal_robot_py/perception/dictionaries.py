@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 import difflib
+from functools import cache
 
 import cv2
+import numpy as np
+from numpy.typing import NDArray
 
 from causal_robot_py.core.errors import CausalRobotError, ErrorCode, InputError
 
@@ -26,3 +29,11 @@ def load_dictionary(name: str) -> cv2.aruco.Dictionary:
         nearest = ", ".join(difflib.get_close_matches(wanted, known, n=4, cutoff=0))
         raise InputError(f"unknown marker dictionary {name!r}; the nearest are {nearest}")
     return cv2.aruco.getPredefinedDictionary(getattr(cv2.aruco, known[wanted]))
+
+
+@cache
+def cell_patterns(name: str) -> NDArray[np.bool_]:
+    """Which cells are white, border included, indexed by id, row and column."""
+    dictionary = load_dictionary(name)
+    ids, cells = range(len(dictionary.bytesList)), dictionary.markerSize + 2
+    return np.array([dictionary.generateImageMarker(i, cells) for i in ids]) > 0

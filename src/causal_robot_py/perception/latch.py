@@ -10,7 +10,7 @@ from scipy.spatial.transform import Rotation
 from causal_robot_py.core.errors import CausalRobotError, ErrorCode
 from causal_robot_py.core.pose import Pose
 from causal_robot_py.core.scene import Block, BlockSet, Scene
-from causal_robot_py.perception.blocks import locate_blocks
+from causal_robot_py.perception.blocks import survey_blocks
 from causal_robot_py.perception.camera import Camera, Floats
 from causal_robot_py.perception.image import Grey
 from causal_robot_py.perception.markers import MarkerDetector
@@ -35,6 +35,8 @@ class Latch:
     """
 
     def __init__(self, block_set: BlockSet, table_height: float, frame: str) -> None:
+        self.warnings: tuple[str, ...] = ()
+        """What did not add up in the last frame, such as one id on two cubes."""
         self._block_set = block_set
         self._table_height = table_height
         self._frame = frame
@@ -49,7 +51,8 @@ class Latch:
             return
         camera.check_size(grey)
         markers = self._detector.detect(grey)
-        blocks = locate_blocks(markers, camera, camera_pose, self._block_set, self._table_height)
+        survey = survey_blocks(markers, camera, camera_pose, self._block_set, self._table_height)
+        blocks, self.warnings = survey.blocks, survey.warnings
         before = self._sightings()
         moved = [b.id for b in blocks if b.id in before and not _agree(before[b.id][0], b)]
         if moved:

@@ -7,8 +7,12 @@ import numpy as np
 
 from causal_robot_py.core.errors import InputError
 from causal_robot_py.perception.camera import Floats
-from causal_robot_py.perception.dictionaries import load_dictionary
+from causal_robot_py.perception.covered import CoveredReader, Reading
+from causal_robot_py.perception.dictionaries import cell_patterns, load_dictionary
+from causal_robot_py.perception.edges import EdgeFit, fit_edges
 from causal_robot_py.perception.image import Grey
+
+_LEAST_THRESHOLD = 7.0  # Grey levels; OpenCV's own default.
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,26 +21,62 @@ class Marker:
 
     id: int
     corners: Floats
-    """4 x 2 pixels, clockwise from the marker's own top left."""
+    """4 x 2 pixels, clockwise from the marker's own top left, good to about a pixel."""
+    fit: EdgeFit | None
+    """The finer measurement that poses come from, unless the edges were too unclear."""
+    whole: bool = True
+    """Whether its outline was traced all round. If not, `corners` are inferred from its cells."""
 
 
 class MarkerDetector:
-    """Finds the markers of one dictionary."""
+    """Finds the markers of one dictionary.
+
+        for marker in MarkerDetector("DICT_4X4_50").detect(grey):
+            print(marker.id, marker.corners)
+
+    OpenCV traces the unbroken outlines, the dark patches that are left are tried as partly
+    hidden markers, and then each is measured by its edges.
+    """
 
     def __init__(self, dictionary_name: str) -> None:
-        dictionary = load_dictionary(dictionary_name)
-        parameters = cv2.aruco.DetectorParameters()
-        parameters.cornerRefinementMethod = cv2.aruco.CORNER_REFINE_SUBPIX
-        self._detector = cv2.aruco.ArucoDetector(dictionary, parameters)
+        self._dictionary = load_dictionary(dictionary_name)
+        self._patterns = cell_patterns(dictionary_name)
+        self._covered = CoveredReader(self._patterns)
 
     def detect(self, grey: Grey) -> list[Marker]:
         """Every marker that can be read, by id. A cube shows its id up to three times."""
-        outlines, ids, _ = self._detector.detectMarkers(grey)
-        if ids is None:
+        # Below the noise, a threshold yields thousands of specks, and tracing them is slow.
+        threshold = max(_LEAST_THRESHOLD, 2.8 * _noise(grey))
+        whole = self._outlined(grey, threshold)
+        covered = self._covered.read(grey, [reading.corners for reading in whole], threshold + 7)
+        readings = whole + covered
+        if not readings:
             return []
-        found = zip(ids.ravel().tolist(), outlines, strict=True)
-        markers = [Marker(i, np.array(outline, np.float64).reshape(4, 2)) for i, outline in found]
+        ids = [reading.id for reading in readings]
+        quads = self._covered.complete(grey, np.array([r.corners for r in readings]), ids)
+        fits = fit_edges(grey, quads, self._patterns[ids])
+        markers = [Marker(r.id, r.corners, fit) for r, fit in zip(whole, fits, strict=False)]
+        markers += [
+            Marker(reading.id, fit.corners, fit, whole=False)
+            for reading, fit in zip(covered, fits[len(whole) :], strict=True)
+            if fit
+        ]
         return sorted(markers, key=lambda marker: marker.id)
+
+    def _outlined(self, grey: Grey, threshold: float) -> list[Reading]:
+        parameters = cv2.aruco.DetectorParameters()
+        parameters.adaptiveThreshConstant = threshold
+        outlines, ids, _ = cv2.aruco.ArucoDetector(self._dictionary, parameters).detectMarkers(grey)
+        return [
+            Reading(int(marker_id), np.array(outline, np.float64).reshape(4, 2))
+            for marker_id, outline in zip(np.ravel(ids), outlines, strict=False)
+        ]
+
+
+def _noise(grey: Grey) -> float:
+    """The standard deviation of the pixels' noise, from the median step between neighbours."""
+    steps = np.abs(np.diff(grey[::16].astype(np.int16)))
+    return 1.05 * float(np.median(steps)) if steps.size else 0.0
 
 
 def marker_image(dictionary_name: str, id: int, pixels: int) -> Grey:

@@ -5,10 +5,10 @@ from scipy.spatial.transform import Rotation
 
 from causal_robot_py.perception.camera import Floats
 
-_SYMMETRIES: Floats = Rotation.create_group("O").as_matrix().round()
+SYMMETRIES: Floats = Rotation.create_group("O").as_matrix().round()
 
 
-def nearest_equivalent(rotation: Floats, target: Floats) -> Floats:
-    """Of the 24 rotation matrices that give the same cube, the one closest to `target`."""
-    closeness = (_SYMMETRIES * (rotation.T @ target)).sum(axis=(1, 2))
-    return np.asarray(rotation @ _SYMMETRIES[closeness.argmax()])
+def nearest_equivalent(rotations: Floats, target: Floats) -> Floats:
+    """Of the 24 matrices that give the same cube as each rotation, the closest to `target`."""
+    closeness = np.einsum("sij,...ij->...s", SYMMETRIES, rotations.swapaxes(-1, -2) @ target)
+    return np.asarray(rotations @ SYMMETRIES[closeness.argmax(axis=-1)])
