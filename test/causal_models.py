@@ -36,6 +36,11 @@ def ballots(voters, in_favour):
     return {f"v{i}": int(i < in_favour) for i in range(voters)}
 
 
+def gate(shape):
+    """True if any parent is not 0. Gates give large causes, which random tables seldom do."""
+    return (np.indices(shape).sum(axis=0) > 0).astype(int)
+
+
 class RandomNetwork:
     """Variables of two or three values, each a random table of up to three earlier ones.
 
@@ -55,7 +60,8 @@ class RandomNetwork:
             if noisy or i < roots:
                 self.chances[name] = random.dirichlet(np.ones(self.levels[name]), shape)
             else:
-                self.tables[name] = random.integers(self.levels[name], size=shape)
+                table = random.integers(self.levels[name], size=shape)
+                self.tables[name] = gate(shape) if seed % 3 == 0 else table
         self.context = {name: int(random.integers(self.levels[name])) for name in self.chances}
         self.model = CausalModel(self._program)
 

@@ -3,10 +3,10 @@ import pyro
 import pyro.distributions as dist
 import pytest
 import torch
+from causal_models import coin, near, normal
 from scipy import integrate
 from scipy.stats import norm
 
-from causal_models import coin, near, normal
 from causal_robot_py.causal.abduction import abduct
 from causal_robot_py.causal.errors import (
     ImpossibleEvidenceError,
@@ -169,6 +169,7 @@ def mixed():
         ({"a": 0.5}, {}),
         ({"high": 2}, {}),
         ({"share": 1.5}, {}),
+        ({"reading": 1e30}, {}),
         ({"a": 1}, {"a": 0}),
         ({"level": 0.0, "high": True}, {}),
     ],

@@ -7,9 +7,9 @@ import pyro
 import pyro.distributions as dist
 import pytest
 import torch
+from causal_models import RandomNetwork, ballots, coin, degree, majority, near, normal
 from scipy.stats import norm
 
-from causal_models import RandomNetwork, ballots, coin, degree, majority, near, normal
 from causal_robot_py.causal.abduction import abduct
 from causal_robot_py.causal.attribution import actual_causes, responsibility
 from causal_robot_py.causal.changes import likeliest_changes
@@ -114,7 +114,7 @@ def test_a_witness_is_named_and_not_counted():
 
 @pytest.mark.parametrize("seed", range(72))
 def test_causes_match_brute_force(seed):
-    size = 4 + seed % 9
+    size = 4 + seed // 8
     network = RandomNetwork(seed, size, ternary=0.25 if size < 11 else 0.1)
     *names, outcome = network.names
     candidates = names if seed % 2 else names[: 2 * size // 3]

@@ -3,9 +3,9 @@ import pyro
 import pyro.distributions as dist
 import pytest
 import torch
+from causal_models import RandomNetwork, ballots, coin, majority, near, normal
 from scipy.stats import norm
 
-from causal_models import RandomNetwork, ballots, coin, majority, near, normal
 from causal_robot_py.causal import effects
 from causal_robot_py.causal.abduction import abduct
 from causal_robot_py.causal.errors import ImpossibleEvidenceError, TooFewSamplesError

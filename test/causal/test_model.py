@@ -4,8 +4,8 @@ import pyro
 import pyro.distributions as dist
 import pytest
 import torch
-
 from causal_models import coin, near, normal
+
 from causal_robot_py.causal.abduction import abduct
 from causal_robot_py.causal.model import CausalModel
 from causal_robot_py.core.errors import InputError

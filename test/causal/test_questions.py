@@ -7,8 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 import torch
-
 from causal_models import near
+
 from causal_robot_py.causal.loading import load_model
 from causal_robot_py.causal.questions import blame, query
 from causal_robot_py.core.errors import InputError

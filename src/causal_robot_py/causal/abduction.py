@@ -70,9 +70,9 @@ def _enumerate(facts: Facts, inversion: Inversion) -> Worlds | None:
         return Worlds(facts, noise, np.ones(1), top, open_columns)
     log_size = np.zeros(1)
     while (run := inversion.weigh(noise, top)).cuts:
-        cells = run.cuts.apply(noise, top, facts.max_cells)
-        if cells is None:
+        if len(noise) + len(run.cuts) > facts.max_cells:
             return None
+        cells = run.cuts.apply(noise, top)
         noise, top = cells.noise, cells.top
         log_size = log_size[cells.source] + np.log(cells.share)
     if run.refuted_by is not None:
@@ -121,7 +121,9 @@ def _clash(facts: Facts, name: str) -> str:
 def _survivors(
     facts: Facts, run: Weighing, log_weight: Array, open_columns: Array | None
 ) -> Worlds:
-    if not np.isfinite(log_weight.max()):
-        raise ImpossibleEvidenceError("the evidence has no finite density under the model")
+    # So far out, rounding would hide the differences between worlds.
+    if not -1e9 < log_weight.max() < np.inf:
+        raise ImpossibleEvidenceError("the evidence is impossible: its density is nil, or infinite")
     weights = np.exp(log_weight - log_weight.max())
-    return Worlds(facts, run.noise, weights, run.top, open_columns).where(weights > 0)
+    worlds = Worlds(facts, run.noise, weights / weights.sum(), run.top, open_columns)
+    return worlds if weights.all() else worlds.where(weights > 0)

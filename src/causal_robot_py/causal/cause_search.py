@@ -52,10 +52,12 @@ class CauseSearch:
         self._candidates, self._witnesses, self._budget = candidates, witnesses, budget
         self._bits = 1 << np.arange(len(candidates), dtype=np.int64)
         self._actual = replay()
-        self._own = np.zeros((replay.count, len(candidates)), dtype=np.int64)
+        # That run found all the cuts of the draws without parents.
+        self._reactive = {name for name in replay.needed if self._model[name].parents} | {outcome}
+        self._own = np.zeros((replay.count, len(candidates)), dtype=np.int16)
         for column, candidate in enumerate(candidates):
             self._own[:, column] = candidate.place_of(self._actual[candidate.name])
-        sizes = np.array([len(candidate.alternatives) for candidate in candidates], dtype=np.int64)
+        sizes = np.array([len(candidate.alternatives) for candidate in candidates], dtype=np.int16)
         self._options = sizes - (self._own < sizes)
         self.causes: list[Trials] = []
         """For each cause in each world, one intervention that shows it."""
@@ -70,9 +72,6 @@ class CauseSearch:
     def world_of(self, keys: Array) -> Array:
         """The world that each key is about."""
         return keys >> len(self._candidates)
-
-    def _members(self, keys: Array) -> Array:
-        return np.asarray(keys[:, None] & self._bits != 0)
 
     def _search(self, exhaustive: bool) -> None:
         harmless = np.arange(self._replay.count, dtype=np.int64) << len(self._candidates)
@@ -94,17 +93,16 @@ class CauseSearch:
         step = self._model.batch_size
         for first in range(0, len(harmless), step):
             keys = harmless[first : first + step]
-            later = (keys & (self._bits.sum()))[:, None] < self._bits
+            later = (keys & self._bits.sum())[:, None] < self._bits
             rows, added = (later & (self._options > 0)[self.world_of(keys)]).nonzero()
             sets = keys[rows] | self._bits[added]
-            keep = np.ones(len(sets), dtype=bool)
-            for bit in self._bits:
-                having = (sets & bit).nonzero()[0]
-                subsets = sets[having] ^ bit
-                keep[having] &= (
-                    harmless.take(harmless.searchsorted(subsets), mode="clip") == subsets
-                )
-            sets = np.sort(sets[keep])
+            others = keys[rows] & self._bits.sum()
+            while others.any():
+                lowest = others & -others
+                subsets = sets ^ lowest
+                keep = harmless.take(harmless.searchsorted(subsets), mode="clip") == subsets
+                sets, others = sets[keep], (others ^ lowest)[keep]
+            sets.sort()
             yield from (sets[start : start + step] for start in range(0, len(sets), step))
 
     def _flips(self, sets: Array, size: int) -> Array:
@@ -114,7 +112,8 @@ class CauseSearch:
             pending = [settings]
             while pending:
                 trials = pending.pop()
-                trials = trials.take(~flipped[sets.searchsorted(trials.key)])
+                if trials is not settings:
+                    trials = trials.take(~flipped[sets.searchsorted(trials.key)])
                 if len(trials.key) > self._budget:
                     self.complete = False
                     return flipped
@@ -130,31 +129,30 @@ class CauseSearch:
 
     def _settings(self, sets: Array, flipped: Array) -> Iterator[Trials]:
         """In batches, each way to give all members of a set another value, until it has flipped."""
-        radix = np.where(self._members(sets), self._options[self.world_of(sets)], 1)
-        ways = np.minimum(radix.prod(axis=1, dtype=float), 2.0**62).astype(np.int64)
+        worlds = self.world_of(sets)
+        members = sets & self._bits[:, None] != 0
+        radix = np.where(members, self._options.T.take(worlds, axis=1), 1)
+        ways = np.minimum(radix.prod(axis=0, dtype=float), 2.0**62).astype(np.int64)
         tried = 0
         while len(left := ((ways > tried) & ~flipped).nonzero()[0]):
             each = max(1, self._model.batch_size // len(left))
             counts = np.minimum(ways[left] - tried, each)
             rows = np.repeat(left, counts)
             number = tried + np.arange(len(rows)) - np.repeat(counts.cumsum() - counts, counts)
-            keys, world = sets[rows], self.world_of(sets[rows])
-            choice = np.empty((len(self._bits), len(rows)), dtype=np.int16)
-            for column, bit in enumerate(self._bits):
-                digit = 0
-                if self._options[:, column].max() > 1:
-                    number, digit = np.divmod(number, radix[rows, column])
-                choice[column] = np.where(
-                    keys & bit, digit + (digit >= self._own[world, column]), -1
-                )
-            yield Trials(keys, choice.T, np.zeros((len(rows), len(self._witnesses)), dtype=bool))
+            choice = np.zeros((len(self._bits), len(rows)), dtype=np.int16)
+            for column in (self._options.max(axis=0) > 1).nonzero()[0]:
+                number, choice[column] = np.divmod(number, radix[column, rows])
+            choice += choice >= self._own.T.take(worlds[rows], axis=1)
+            choice = (choice + 1) * members.take(rows, axis=1) - 1
+            held = np.zeros((len(rows), len(self._witnesses)), dtype=bool)
+            yield Trials(sets[rows], choice.T, held)
             tried += each
 
     def _run(self, trials: Trials) -> tuple[Array, Array]:
         """Whether the outcome flips, and which witnesses changed of their own accord."""
         world = self.world_of(trials.key)
         overrides = {
-            candidate.name: Override(choice >= 0, candidate.alternatives[choice])
+            candidate.name: Override(choice >= 0, candidate.alternatives.take(choice, axis=0))
             for candidate, choice in zip(self._candidates, trials.choice.T, strict=True)
         }
         for name, held in zip(self._witnesses, trials.held.T, strict=True):
@@ -162,7 +160,7 @@ class CauseSearch:
                 where, value = overrides.get(name) or Override(held, self._actual[name][world])
                 value[held] = self._actual[name][world[held]]
                 overrides[name] = Override(where | held, value)
-        values = self._replay(overrides, world)
+        values = self._replay(overrides, world, needed=self._reactive)
 
         def differs(name: str) -> Array:
             return ~self._model[name].same(values[name], self._actual[name][world])

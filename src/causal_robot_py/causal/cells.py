@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from causal_robot_py.causal.variable import Array
+from causal_robot_py.causal.variable import Array, take_worlds
 
 
 class Cells(NamedTuple):
@@ -22,35 +22,31 @@ class Cuts:
     """The places where cells must be cut: for each, a cell, a column of noise and a position."""
 
     def __init__(self) -> None:
-        self._found: list[Array] = []
+        self._found: Array = np.empty((3, 0))
 
-    def __bool__(self) -> bool:
-        return bool(self._found)
+    def __len__(self) -> int:
+        return int(self._found.shape[1])
 
     def add(self, cells: Array, columns: Array, positions: Array) -> None:
         """Note some cuts."""
-        if len(cells):
-            self._found.append(_distinct(np.stack([positions, columns, cells])))
+        self._found = np.hstack([self._found, [positions, columns, cells]])
 
     def merge(self, other: "Cuts", cell_of_row: Array) -> None:
-        """Take in the cuts of a run whose rows were copies of these cells."""
-        for positions, columns, rows in other._found:
+        """Take in the cuts of a run whose rows were copies of these cells, and drop repeats."""
+        if other:
+            positions, columns, rows = other._found
             self.add(cell_of_row[rows.astype(int)], columns, positions)
+            self._found = _distinct(self._found)
 
-    def apply(self, noise: Array, top: Array, most: int) -> Cells | None:
-        """Cut each cell along one column, or give up if that would make more than `most` cells.
-
-        The column is the earliest, since later draws may hang on it.
-        """
-        positions, columns, cells = _distinct(np.hstack(self._found))
+    def apply(self, noise: Array, top: Array) -> Cells:
+        """Cut each cell along one column: the earliest, since later draws may hang on it."""
+        positions, columns, cells = _distinct(self._found)
         columns, cells = columns.astype(int), cells.astype(int)
         earliest = columns == columns[np.searchsorted(cells, cells)]
         positions, columns, cells = positions[earliest], columns[earliest], cells[earliest]
-        if len(noise) + len(cells) > most:
-            return None
         source = np.sort(np.concatenate([np.arange(len(noise)), cells]))
         below = cells + np.arange(len(cells))
-        new_noise, new_top = noise[source], top[source]
+        new_noise, new_top = take_worlds(noise, source), take_worlds(top, source)
         new_top[below, columns] = new_noise[below + 1, columns] = positions
         share = np.ones(len(source))
         for piece in (below, below + 1):

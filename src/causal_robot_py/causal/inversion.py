@@ -166,7 +166,8 @@ class Inversion:
 
         def solve(rows: slice, gain: Array) -> tuple[Array, Array, Array]:
             def draws_for(wanted: Array) -> Array:
-                return draws[rows] + np.einsum("...r,...rc->...c", wanted - results[rows], gain)
+                moves = np.einsum("...r,...rc->...c", wanted - results[rows], gain)
+                return np.asarray(draws[rows] + moves)
 
             slack = np.einsum("r,...rc->...c", self._slack, np.abs(gain))
             slack = slack + 1e-5 * np.abs(other_draws[rows] - draws[rows])

@@ -41,6 +41,10 @@ def _scipy_family(name: str) -> Any:
     return getattr(stats, name)
 
 
+def _normal_log_density(score: Array, scale: Array, free: Array) -> Array:
+    return np.where(free, 0, -0.5 * score**2 - np.log(scale, dtype=float) - _LOG_ROOT_TWO_PI)
+
+
 class Mechanism:
     """Arrays have one row a world, and parameters broadcast against them."""
 
@@ -48,10 +52,13 @@ class Mechanism:
     levels = 0
     dtype: np.dtype[Any]
 
-    def _read(self, parameter: torch.Tensor) -> Array:
-        numbers = parameter.detach().numpy()
+    def _view(self, parameter: torch.Tensor) -> Array:
+        numbers: Array = parameter.detach().numpy()
         self.dtype = numbers.dtype
-        return np.asarray(numbers, dtype=float)
+        return numbers
+
+    def _read(self, parameter: torch.Tensor) -> Array:
+        return np.asarray(self._view(parameter), dtype=float)
 
     def value(self, noise: Array) -> Array:
         """The draw that this noise gives."""
@@ -76,15 +83,17 @@ class Discrete(Mechanism):
 
 class _Normal(Continuous):
     def __init__(self, normal: Any) -> None:
-        self.mean, self.scale = self._read(normal.loc), self._read(normal.scale)
+        self.mean, self.scale = self._view(normal.loc), self._view(normal.scale)
 
     def value(self, noise: Array) -> Array:
-        return np.asarray(self.mean + self.scale * noise)
+        value: Array = self.scale * noise
+        value += self.mean
+        return value
 
     def abduct(self, seen: Array, noise: Array) -> tuple[Array, Array]:
         free = np.isnan(seen)
         noise = np.where(free, noise, (seen - self.mean) / self.scale)
-        return noise, np.where(free, 0, -0.5 * noise**2 - np.log(self.scale) - _LOG_ROOT_TWO_PI)
+        return noise, _normal_log_density(noise, self.scale, free)
 
 
 class _MultivariateNormal(Continuous):
@@ -99,7 +108,7 @@ class _MultivariateNormal(Continuous):
         scale = np.diagonal(self.factor, axis1=-2, axis2=-1)
         for axis in range(noise.shape[-1]):
             noise[..., axis] += np.where(free, 0, (seen - self.value(noise)) / scale)[..., axis]
-        return noise, np.where(free, 0, -0.5 * noise**2 - np.log(scale) - _LOG_ROOT_TWO_PI)
+        return noise, _normal_log_density(noise, scale, free)
 
 
 class _FromScipy(Mechanism):

@@ -9,7 +9,7 @@ from causal_robot_py.causal import limits
 from causal_robot_py.causal.cells import Cuts
 from causal_robot_py.causal.model import CausalModel
 from causal_robot_py.causal.run import Batch, Override, Run
-from causal_robot_py.causal.variable import Array, Values
+from causal_robot_py.causal.variable import Array, Values, take_worlds
 from causal_robot_py.core.errors import InputError
 
 
@@ -32,13 +32,18 @@ class Facts(NamedTuple):
         return any(columns[self.model[n].columns].any() for n in names if n not in self.do)
 
 
+class TooManyCellsError(Exception):
+    """Enumeration is not worth finishing."""
+
+
 class Replay:
     """Runs worlds under interventions, and gathers the cuts that those call for."""
 
     def __init__(
-        self, facts: Facts, noise: Array, top: Array | None, needed: Collection[str]
+        self, facts: Facts, noise: Array, top: Array | None, needed: Collection[str], max_cells: int
     ) -> None:
         self.facts, self.noise, self.top, self.needed = facts, noise, top, needed
+        self._max_cells = max_cells
         self.count = len(noise)
         self.cuts = Cuts()
 
@@ -53,11 +58,13 @@ class Replay:
         """The values in the worlds `rows`, which may repeat; by default in each world once."""
         facts, noise, top = self.facts, self.noise, self.top
         if rows is not None:
-            noise, top = noise[rows], None if top is None else top[rows]
+            noise, top = take_worlds(noise, rows), None if top is None else take_worlds(top, rows)
         batch = Batch(noise, top, do or facts.do, overrides or {}, facts.evidence)
         run = Run(facts.model.variables, batch, needed or self.needed)
         values = run.execute(facts.model.function)
         self.cuts.merge(run.cuts, np.arange(self.count) if rows is None else rows)
+        if self.cuts and self.count + len(self.cuts) > self._max_cells:
+            raise TooManyCellsError
         return values
 
     def for_all_pairs(self, interventions: int, run: Callable[[Array, Array], Array]) -> Array:

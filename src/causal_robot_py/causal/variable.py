@@ -23,6 +23,11 @@ def flat(values: Array) -> Array:
     return values.reshape(len(values), math.prod(values.shape[1:]))
 
 
+def take_worlds(noise: Array, rows: Array) -> Array:
+    """Rows of noise, stored by column, since each variable reads only its own."""
+    return noise.T.take(rows, axis=1).T
+
+
 @dataclass(frozen=True)
 class Variable:
     """A `pyro.sample` or `pyro.deterministic` site."""

@@ -21,7 +21,7 @@ class Weighing(Run):
     ) -> None:
         super().__init__(variables, batch, needed)
         self.log_weight = np.zeros(len(batch.noise))
-        self.noise = batch.noise.copy()
+        self.noise = batch.noise.copy(order="K")
         self.top = None if batch.top is None else batch.top.copy()
         self.computed: Values = {}
         """What each observed equation gave, before the evidence replaced it."""

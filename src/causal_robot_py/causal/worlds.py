@@ -1,6 +1,7 @@
 """Abducted worlds, and what happens in them under interventions."""
 
 from collections.abc import Callable, Collection, Iterable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
@@ -9,9 +10,9 @@ from numpy.typing import ArrayLike
 
 from causal_robot_py.causal.estimate import Estimate
 from causal_robot_py.causal.model import CausalModel
-from causal_robot_py.causal.replay import Facts, Replay
+from causal_robot_py.causal.replay import Facts, Replay, TooManyCellsError
 from causal_robot_py.causal.run import Override
-from causal_robot_py.causal.variable import Array, Assignment, Values, flat
+from causal_robot_py.causal.variable import Array, Assignment, Values, flat, take_worlds
 from causal_robot_py.core.errors import InputError
 
 Result = TypeVar("Result")
@@ -125,11 +126,12 @@ class Worlds:
 
     def where(self, kept: Array) -> "Worlds":
         """These worlds, given that it is one of those kept."""
-        top = None if self.top is None else self.top[kept]
+        rows = kept.nonzero()[0]
+        top = None if self.top is None else take_worlds(self.top, rows)
         share = self.weights[kept].sum()
         return replace(
             self,
-            noise=self.noise[kept],
+            noise=take_worlds(self.noise, rows),
             weights=self.weights[kept] / share,
             top=top,
             inherited_variance=self.inherited_variance / share,
@@ -141,11 +143,11 @@ class Worlds:
             return self
         random = np.random.default_rng([self.facts.seed, 1])
         rows = random.choice(len(self.weights), count, p=self.weights)
-        noise = self.noise[rows]
+        noise = take_worlds(self.noise, rows)
         if self.top is not None:
             fresh = self.model.draw_noise(count, random)
             finite = self.model.columns(self.model.variables, "finite")
-            noise = np.where(finite, noise + fresh * (self.top[rows] - noise), noise)
+            noise = np.where(finite, noise + fresh * (take_worlds(self.top, rows) - noise), noise)
             noise[:, self.open_columns] = fresh[:, self.open_columns]
         weights = np.full(count, 1 / count)
         return Worlds(self.facts, noise, weights, inherited_variance=1 / self.effective_samples)
@@ -163,14 +165,15 @@ class Worlds:
         worlds = self
         if self.open_columns is not None and self.facts.depends_on(self.open_columns, needed):
             most = 0
-        while worlds.top is not None and len(worlds.weights) <= most:
-            result = compute(replay := Replay(self.facts, worlds.noise, worlds.top, needed))
-            if not replay.cuts:
-                return worlds, result
-            cells = replay.cuts.apply(worlds.noise, worlds.top, most)
-            if cells is None:
-                break
-            weights = worlds.weights[cells.source] * cells.share
-            worlds = replace(worlds, noise=cells.noise, top=cells.top, weights=weights)
+        with suppress(TooManyCellsError):
+            while worlds.top is not None and len(worlds.weights) <= most:
+                result = compute(
+                    replay := Replay(self.facts, worlds.noise, worlds.top, needed, most)
+                )
+                if not replay.cuts:
+                    return worlds, result
+                cells = replay.cuts.apply(worlds.noise, worlds.top)
+                weights = worlds.weights[cells.source] * cells.share
+                worlds = replace(worlds, noise=cells.noise, top=cells.top, weights=weights)
         worlds = self.draw(samples or self.facts.samples)
-        return worlds, compute(Replay(self.facts, worlds.noise, worlds.top, needed))
+        return worlds, compute(Replay(self.facts, worlds.noise, None, needed, most))
