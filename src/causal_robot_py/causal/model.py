@@ -82,9 +82,11 @@ class CausalModel:
             self.function
         )
         for name, variable in self.variables.items():
-            first = survey.values[name][rows].astype(float)
-            slack = 100 * variable.tolerance
-            if not np.isclose(again.get(name, np.nan), first, 1e-5, slack, equal_nan=True).all():
+            first, second = (
+                np.nan_to_num(np.asarray(values, dtype=float))
+                for values in (survey.values[name][rows], again.get(name, np.inf))
+            )
+            if not np.allclose(first, second, 1e-5, 100 * np.asarray(variable.tolerance)):
                 raise InputError(
                     f"{name!r} changed when the same worlds were run again: a model must draw "
                     "only with pyro.sample, and never reduce over the first axis, the worlds"

@@ -83,7 +83,7 @@ class Survey(Handler):
         for variable in floats:
             ends = np.sort(self.values[variable.name], axis=0)[[tail, -tail]].astype(float)
             low, high = np.nan_to_num(ends, posinf=0, neginf=0)
-            tolerance = 1e-6 * (high - low) + rounding * np.maximum(abs(low), abs(high))
+            tolerance = 1e-6 * abs(high - low) + rounding * np.maximum(abs(low), abs(high))
             self.variables[variable.name] = replace(
                 variable, tolerance=tolerance, rounding=rounding
             )
