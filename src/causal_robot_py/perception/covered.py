@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from causal_robot_py.perception.camera import Floats
 from causal_robot_py.perception.image import Grey
-from causal_robot_py.perception.squares import cross, homographies, project, sample
+from causal_robot_py.perception.squares import cross, sample_squares
 
 _HIDDEN_CELLS = np.array([0.0, 0.35, 0.7, 1.05])
 _LEAST_CELL_AREA = 5.0  # Pixels.
@@ -53,8 +53,7 @@ class CoveredReader:
         if not patches:
             return []
         guesses = self._completions(np.array(patches)).reshape(len(patches), -1, 4, 2)
-        points = project(homographies(guesses), self._centres)
-        values = sample(grey, points[..., 0], points[..., 1])
+        values = sample_squares(grey, guesses, self._centres)
         cells = values.reshape(*guesses.shape[:2], self._cells, self._cells)
         bits, clarity = _read_cells(cells, threshold)
         readings = []
@@ -72,12 +71,9 @@ class CoveredReader:
         rolls = np.arange(4)[:, None]  # Undone, so that every guess starts at the same corner.
         guesses = self._completions(quads)[:, :, rolls, (rolls + np.arange(4)) % 4]
         guesses = guesses.reshape(len(quads), -1, 4, 2)
-        points = project(homographies(guesses), self._probes)
         white = self._patterns[ids].repeat(2, axis=1).repeat(2, axis=2)[:, 1:-1, 1:-1]
         white = white.reshape(len(quads), -1, 1)
-        match = sample(grey, points[..., 0], points[..., 1]) @ (
-            white - white.mean(1, keepdims=True)
-        )
+        match = sample_squares(grey, guesses, self._probes) @ (white - white.mean(1, keepdims=True))
         return np.asarray(guesses[np.arange(len(quads)), match[..., 0].argmax(axis=1)])
 
     def _completions(self, quads: Floats) -> Floats:
@@ -125,7 +121,7 @@ def _dark_quads(
     return [quad for quad in quads if quad is not None]
 
 
-def _enclosing_quad(hull: cv2.typing.MatLike) -> Floats | None:
+def _enclosing_quad(hull: "cv2.typing.MatLike") -> Floats | None:
     """Where the four longest sides of a convex outline meet, clockwise."""
     polygon = cv2.approxPolyDP(hull, 1.2, closed=True).reshape(-1, 2).astype(np.float64)
     if len(polygon) < 4:

@@ -35,12 +35,18 @@ def project(homography: Floats, points: Floats) -> Floats:
     return np.asarray(mapped[..., :2] / mapped[..., 2:])
 
 
-def sample(grey: Grey, x: NDArray[np.floating], y: NDArray[np.floating]) -> NDArray[np.float32]:
-    """The brightness at positions between pixels."""
-    x32, y32 = (np.asarray(v, np.float32).reshape(len(v), -1) for v in (x, y))
+def sample(grey: Grey, x: NDArray[np.float32], y: NDArray[np.float32]) -> NDArray[np.float32]:
+    """The brightness at a table of positions between pixels."""
     parts = [np.s_[row : row + _MOST_ROWS] for row in range(0, len(x), _MOST_ROWS)]
     values = [
-        cv2.remap(grey, x32[part], y32[part], cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+        cv2.remap(grey, x[part], y[part], cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
         for part in parts
     ]
-    return np.concatenate(values, dtype=np.float32).reshape(x.shape)
+    return np.concatenate(values, dtype=np.float32)
+
+
+def sample_squares(grey: Grey, quads: Floats, points: Floats) -> NDArray[np.float32]:
+    """The brightness at the same points (n, 2) of each quadrilateral (..., 4, 2)."""
+    rows = homographies(quads.reshape(-1, 4, 2)).swapaxes(0, 1).astype(np.float32)
+    x, y, depth = rows @ np.vstack([points.T, np.ones(len(points))], dtype=np.float32)
+    return sample(grey, x / depth, y / depth).reshape(*quads.shape[:-2], -1)
