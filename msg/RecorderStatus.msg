@@ -1,0 +1,3 @@
+# Sent twice a second while the black box records.
+string bag
+uint64 events
