@@ -9,6 +9,7 @@ from causal_robot_py.cli.main import main
 
 # Without this, an int in a float field of a message arrives as garbage.
 os.environ["ROS_PYTHON_CHECK_FIELDS"] = "1"
+os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
 
 
 def pytest_addoption(parser):

@@ -1,6 +1,6 @@
 """What the nodes tell the black box. Explanations are computed from these alone."""
 
-from typing import ClassVar, Literal, get_args
+from typing import Any, ClassVar, Literal, get_args
 
 from pydantic import JsonValue, ValidationError
 
@@ -118,6 +118,12 @@ class Event(Data):
     format_version: int = FORMAT_VERSION
     payload: str
     """JSON."""
+
+    @classmethod
+    def from_message(cls, message: Any) -> "Event":
+        """From an `Event.msg`, live or out of a bag."""
+        fields = {name: getattr(message, name) for name in cls.model_fields}
+        return cls(**fields | {"stamp": message.stamp.sec + message.stamp.nanosec / 1e9})
 
     def decode(self) -> Payload | None:
         """The typed payload, or None for a kind that another package defined."""

@@ -49,6 +49,8 @@ class Block(Data):
     """Whether it lies flat at the height of the table or of a block. If so, its z axis is up."""
     top_visible: bool = False
     """Whether the marker on its top was read, which shows that nothing covers it."""
+    remembered: bool = False
+    """Whether it is hidden, and its pose is the one from an earlier scene."""
 
     @property
     def top(self) -> float:

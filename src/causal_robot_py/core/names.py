@@ -1,0 +1,3 @@
+"""Names that the command line needs before it loads anything."""
+
+DEFAULT_NAMESPACE = "/causal_robot"

@@ -1,0 +1,129 @@
+"""Robot profiles: all that differs between one robot and another, as data."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import numpy as np
+from pydantic import Field, ValidationError, model_validator
+
+from causal_robot_py.core.data import Data, describe_invalid
+from causal_robot_py.core.errors import InputError
+from causal_robot_py.core.pose import Pose
+from causal_robot_py.core.trajectory import Joints, Trajectory
+from causal_robot_py.files.resources import resource_folder
+from causal_robot_py.files.yaml_file import read_yaml
+
+Names = Annotated[tuple[str, ...], Field(min_length=1)]
+
+
+class CameraProfile(Data):
+    """The camera that sees the blocks."""
+
+    image: str
+    info: str
+    rectified: bool
+    frame: str
+    resolution: tuple[int, int]
+    field_of_view: float
+    """Horizontal."""
+
+
+class ArmProfile(Data):
+    """The joints that move the hand, and their named poses."""
+
+    joints: Names
+    poses: dict[Literal["stow", "ready"], tuple[float, ...]]
+
+    @model_validator(mode="after")
+    def _poses_are_whole(self) -> "ArmProfile":
+        if [len(pose) for pose in self.poses.values()] != [len(self.joints)] * 2:
+            raise ValueError(f"stow and ready each need {len(self.joints)} positions")
+        return self
+
+    def pose(self, name: Literal["stow", "ready"]) -> Joints:
+        """A named pose, by joint."""
+        return dict(zip(self.joints, self.poses[name], strict=True))
+
+
+class HeadProfile(Data):
+    """The joints that aim the camera."""
+
+    joints: Names
+
+
+class GripperProfile(Data):
+    """A two-fingered hand whose joints all take the same position."""
+
+    joints: Names
+    gaps: Annotated[dict[float, float], Field(min_length=2)]
+    frame: str
+    grip: Pose
+    links: Names
+    pitches: Annotated[tuple[float, ...], Field(min_length=1)]
+
+    @property
+    def widest(self) -> float:
+        """The gap of the open hand."""
+        return max(self.gaps.values())
+
+    def joints_at(self, gap: float) -> Joints:
+        """The joint positions that leave this gap between the fingertips."""
+        gaps, positions = zip(*sorted((g, p) for p, g in self.gaps.items()), strict=True)
+        return dict.fromkeys(self.joints, float(np.interp(gap, gaps, positions)))
+
+    def gap_at(self, joints: Joints) -> float:
+        """The inverse of `joints_at`."""
+        positions, gaps = zip(*sorted(self.gaps.items()), strict=True)
+        return float(np.interp(np.mean([joints[name] for name in self.joints]), positions, gaps))
+
+
+class RobotProfile(Data):
+    """`config/robots/tiago.yaml` is a commented example."""
+
+    format_version: Literal[1]
+    urdf: Path
+    frame: str
+    joint_states: str
+    camera: CameraProfile
+    controllers: dict[str, Names]
+    arm: ArmProfile
+    head: HeadProfile
+    gripper: GripperProfile
+    touching_links: tuple[tuple[str, str], ...] = ()
+
+    @model_validator(mode="after")
+    def _joints_have_controllers(self) -> "RobotProfile":
+        controlled = {joint for joints in self.controllers.values() for joint in joints}
+        if missing := set(self.joints) - controlled:
+            raise ValueError(f"no controller moves {', '.join(sorted(missing))}")
+        return self
+
+    @property
+    def joints(self) -> tuple[str, ...]:
+        """Every joint that the suite moves."""
+        return self.arm.joints + self.head.joints + self.gripper.joints
+
+    def split(self, trajectory: Trajectory) -> dict[str, Trajectory]:
+        """Each controller's part of a trajectory."""
+        return {
+            controller: trajectory.only(joints)
+            for controller, joints in self.controllers.items()
+            if set(joints) <= set(trajectory.joints)
+        }
+
+
+def load_robot(name: str) -> RobotProfile:
+    """A built-in profile by its name, or any other by its path."""
+    built_in = {path.stem: path for path in (resource_folder("config") / "robots").glob("*.yaml")}
+    path = built_in.get(name, Path(name).expanduser())
+    if not path.is_file():
+        known = ", ".join(sorted(built_in))
+        raise InputError(f"there is no robot {name!r}; give {known} or the path of a profile")
+    try:
+        profile = RobotProfile.model_validate(read_yaml(path))
+    except ValidationError as error:
+        raise InputError(f"{path}: {describe_invalid(error)}") from error
+    urdf = path.parent / profile.urdf
+    if not urdf.is_file():
+        raise InputError(f"{path}: its URDF {urdf} does not exist")
+    return profile.model_copy(update={"urdf": urdf})

@@ -1,0 +1,135 @@
+"""Every setting of the suite. The nodes' ROS parameters are these, with dotted names."""
+
+import difflib
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import Field, ValidationError
+
+from causal_robot_py.core.data import Data, describe_invalid
+from causal_robot_py.core.decision import DecisionRule, Policy
+from causal_robot_py.core.errors import InputError
+from causal_robot_py.core.noise import Noise
+from causal_robot_py.core.scene import BlockSet
+from causal_robot_py.core.table import Table
+from causal_robot_py.files.yaml_file import read_yaml
+
+MAX_SIMULATED_BLOCKS = 6
+_DEEPEST = 5
+
+Slip = Annotated[float, Field(ge=-0.2, le=0.2)]
+
+
+class MotionSettings(Data):
+    """How the arm moves."""
+
+    speed: Annotated[float, Field(ge=0.01, le=1.0)] = 0.15
+    """The fraction of each joint's top speed that the arm may use."""
+    clearance: Annotated[float, Field(ge=0.0, le=0.03)] = 0.015
+    """How far free motions keep from the table and the blocks, in metres."""
+    release_height: Annotated[float, Field(ge=0.001, le=0.05)] = 0.002
+    """How far above its target a block is let go, in metres."""
+
+
+class BlackboxSettings(Data):
+    """Where the record goes."""
+
+    folder: str = "~/.ros/causal_robot"
+    """Each run makes a new bag in this folder."""
+    name: str = ""
+    """The bag's name, which must be new; by default the date and time."""
+
+
+class SimSettings(Data):
+    """The embedded robot's world."""
+
+    blocks: Annotated[int, Field(ge=2, le=MAX_SIMULATED_BLOCKS)] = 3
+    """How many blocks lie on the table."""
+    seed: Annotated[int, Field(ge=0, lt=2**32)] = 0
+    """Chooses where they lie."""
+    placement_error: tuple[Slip, Slip] = (0.0, 0.0)
+    """Each block slips by this x and y, in metres, as it is released."""
+    max_speed: Annotated[float, Field(ge=0.1, le=100.0)] = 20.0
+    """While anything moves, simulated time runs up to this many times faster than real time."""
+
+
+class Settings(Data):
+    """All settings, with their defaults."""
+
+    robot: str = "tiago"
+    """The name of a built-in robot profile, or the path of a profile."""
+    table: Table = Table()
+    blocks: BlockSet = BlockSet()
+    noise: Noise = Noise()
+    rule: DecisionRule = DecisionRule()
+    policy: Policy = "greedy"
+    """How a placement is chosen: greedy (most likely to stand) or centre."""
+    model: str = ""
+    """A causal model of your own, as module:function or file.py:function."""
+    motion: MotionSettings = MotionSettings()
+    blackbox: BlackboxSettings = BlackboxSettings()
+    sim: SimSettings = SimSettings()
+
+    @classmethod
+    def from_parameters(cls, parameters: Mapping[str, Any]) -> "Settings":
+        """The defaults, overridden by dotted names such as `table.height`."""
+        defaults = cls().parameters()
+        for name, value in parameters.items():
+            if name not in defaults:
+                close = difflib.get_close_matches(name, defaults, n=1)
+                hint = f"; did you mean {close[0]}?" if close else ""
+                raise InputError(f"there is no setting {name}{hint}")
+            if isinstance(value, bool) and not isinstance(defaults[name], bool):
+                raise InputError(f"{name} is not a switch, and cannot be {value}")
+        nested: dict[str, Any] = {}
+        for name, value in {**defaults, **parameters}.items():
+            *sections, key = name.split(".")
+            level = nested
+            for section in sections:
+                level = level.setdefault(section, {})
+            level[key] = value
+        try:
+            return cls.model_validate(nested)
+        except ValidationError as error:
+            raise InputError(describe_invalid(error)) from error
+
+    def parameters(self) -> dict[str, Any]:
+        """Each setting by its dotted name, as a value that ROS can carry."""
+        return dict(_flatten(self.model_dump(mode="json")))
+
+
+def describe_settings(model: type[Data] = Settings, prefix: str = "") -> dict[str, str]:
+    """What each setting means, by its dotted name."""
+    descriptions: dict[str, str] = {}
+    for name, field in model.model_fields.items():
+        if isinstance(field.default, Data):
+            descriptions |= describe_settings(type(field.default), f"{prefix}{name}.")
+        else:
+            descriptions[prefix + name] = field.description or ""
+    return descriptions
+
+
+def read_parameters(path: Path) -> dict[str, Any]:
+    """The dotted names that a file sets. It is a ROS parameter file for `/**`, or plain YAML."""
+    parameters: dict[str, Any] = {}
+    for name, value in _flatten(read_yaml(path)):
+        node, marker, setting = name.rpartition(".ros__parameters.")
+        if marker and node != "/**":
+            raise InputError(f"{path}: the nodes share their settings; put them under /**")
+        if setting in parameters:
+            raise InputError(f"{path}: {setting} is set twice")
+        parameters[setting] = value
+    try:
+        Settings.from_parameters(parameters)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from error
+    return parameters
+
+
+def _flatten(nested: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for name, value in nested.items():
+        if isinstance(value, Mapping) and prefix.count(".") < _DEEPEST:
+            yield from _flatten(value, f"{prefix}{name}.")
+        else:
+            yield f"{prefix}{name}", value
