@@ -1,0 +1,1 @@
+"""Pick and place as named stages, and the built-in motion planner."""

@@ -1,0 +1,208 @@
+"""Running the stages on a robot, and picking up where an interrupted motion left off."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
+
+from causal_robot_py.core.errors import CausalRobotError, ErrorCode, InputError
+from causal_robot_py.core.pose import Pose
+from causal_robot_py.core.scene import Block, Scene
+from causal_robot_py.core.table import Table
+from causal_robot_py.core.trajectory import Joints
+from causal_robot_py.files.robot import RobotProfile
+from causal_robot_py.files.settings import MotionSettings
+from causal_robot_py.motion.gaze import aim_head
+from causal_robot_py.motion.grasps import Grasp, grasps
+from causal_robot_py.motion.ports import Drive, Planner
+from causal_robot_py.motion.stages import SQUEEZE, STAGES, Plan, StagePlanner, after
+from causal_robot_py.motion.surroundings import Surroundings
+
+Report = Callable[[str], None]
+
+_HOLDING = ("lift", "carry", "lower")
+_UNSEEN_HEIGHT = 0.45
+"""Blocks that the robot has not seen could stand this high on the table."""
+_GAZE_HEIGHT = 0.12
+_MAX_TARGET_TILT = 0.02
+
+
+@dataclass
+class _Job:
+    """A pick and place under way."""
+
+    grasp: Grasp
+    target: Pose
+    stage: str
+    """The last one to start; `lift` as soon as the grasp is confirmed."""
+
+
+class Manipulator:
+    """The robot's motions. It only moves; it never reasons about the tower.
+
+    manipulator.go_to("ready", report=print)
+    manipulator.pick_and_place(scene, block_id=1, target=pose, report=print)
+    """
+
+    def __init__(
+        self,
+        robot: RobotProfile,
+        table: Table,
+        settings: MotionSettings,
+        planner: Planner,
+        drive: Drive,
+    ) -> None:
+        self._robot = robot
+        self._table = table
+        self._settings = settings
+        self._planner = planner
+        self._drive = drive
+        self._stages = StagePlanner(planner, robot.gripper, settings)
+        self._blocks: dict[int, Block] = {}
+        self._job: _Job | None = None
+
+    def check_reach(self, scene: Scene, block_id: int, target: Pose) -> None:
+        """Raise unless the pick and place can be planned from where the arm is."""
+        self._check(scene, target)
+        self._plan(self._drive.positions(), scene, scene.block(block_id), target)
+
+    def pick_and_place(
+        self, scene: Scene, block_id: int, target: Pose, report: Report, stop_after: str = "retreat"
+    ) -> None:
+        """Run the stages up to `stop_after`; with that block in hand, go on from there."""
+        if stop_after not in STAGES:
+            raise InputError(f"there is no stage {stop_after!r}; they are {', '.join(STAGES)}")
+        self._check(scene, target)
+        job = self._job
+        if job and job.stage in _HOLDING and job.grasp.block.id == block_id:
+            self.see(scene)
+            plan = self._plan_from_hand(job, target)
+        else:
+            block = scene.block(block_id)
+            self._put_down(report)
+            self.see(scene)
+            grasp, plan = self._plan(self._drive.positions(), scene, block, target)
+            job = _Job(grasp, target, "open")
+        job.target = target
+        wanted = STAGES[: STAGES.index(stop_after) + 1]
+        self._run(job, {stage: plan[stage] for stage in wanted if stage in plan}, report)
+
+    def go_to(self, name: Literal["stow", "ready"], report: Report) -> None:
+        """Move the arm to a named pose, having put back any block in the hand."""
+        self._put_down(report)
+        start, goal = self._drive.positions(), self._robot.arm.pose(name)
+        if all(abs(start[joint] - goal[joint]) < 0.002 for joint in goal):
+            return
+        known = self._around()
+        cautious_first = (
+            Surroundings.of(self._table, self._blocks.values(), _UNSEEN_HEIGHT),
+            known.padded(self._settings.clearance),
+            known,
+        )
+        for surroundings in cautious_first:
+            if trajectory := self._planner.plan(start, start | goal, surroundings):
+                report(name)
+                self._drive.follow(trajectory)
+                return
+        raise _unreachable(f"no collision-free motion to the {name} pose was found")
+
+    def look(self) -> None:
+        """Aim the head at the blocks."""
+        start = self._drive.positions()
+        point = (*self._table.focus, self._table.height + _GAZE_HEIGHT)
+        goal = aim_head(self._planner, self._robot, start, point)
+        if any(abs(start[joint] - goal[joint]) > 0.01 for joint in goal):
+            self._drive.follow(self._stages.direct(start, goal))
+
+    def see(self, scene: Scene) -> None:
+        """Keep clear of this scene's blocks from now on."""
+        self._check_frame(scene)
+        self._blocks = {block.id: block for block in scene.blocks}
+
+    def _check_frame(self, scene: Scene) -> None:
+        if scene.frame != self._robot.frame:
+            raise InputError(f"the scene is in frame {scene.frame!r}, not {self._robot.frame!r}")
+
+    def _check(self, scene: Scene, target: Pose) -> None:
+        self._check_frame(scene)
+        if target.tilt > _MAX_TARGET_TILT:
+            raise InputError("the target is tilted; a block can only be set down upright")
+        if not self._table.holds(target.xy):
+            raise _unreachable(f"the target {_point(target)} is not over the table")
+
+    def _around(self, without: int | None = None) -> Surroundings:
+        return Surroundings.of(self._table, (b for b in self._blocks.values() if b.id != without))
+
+    def _plan(self, start: Joints, scene: Scene, block: Block, target: Pose) -> tuple[Grasp, Plan]:
+        if not block.resting:
+            raise _unreachable(f"block {block.id} does not lie flat")
+        around = Surroundings.of(self._table, (b for b in scene.blocks if b.id != block.id))
+        failure = f"block {block.id} at {_point(block.pose)} cannot be picked up"
+        for grasp in grasps(block, self._robot.gripper):
+            for pick in self._stages.picks(start, grasp, around):
+                failure = f"block {block.id} cannot be set down at {_point(target)}"
+                for place in self._stages.places(after(start, pick), grasp, target, around):
+                    return grasp, pick | place
+                break  # Another posture for the same grasp seldom helps the place.
+        raise _unreachable(f"{failure}: it is out of reach, or something is in the way")
+
+    def _plan_from_hand(self, job: _Job, target: Pose) -> Plan:
+        start, around = self._drive.positions(), self._around(job.grasp.block.id)
+        roomy = around.holding(job.grasp.block_in_hand).padded(self._settings.clearance)
+        plan: Plan = {}
+        if self._planner.collides(start, roomy):
+            lift = self._stages.lift(start, job.grasp, around)
+            plan = {"lift": lift} if lift else {}
+        for place in self._stages.places(after(start, plan), job.grasp, target, around):
+            return plan | place
+        raise _unreachable(f"the block in the hand cannot be set down at {_point(target)}")
+
+    def _put_down(self, report: Report) -> None:
+        """End an interrupted job with the hand empty and clear of the blocks."""
+        job = self._job
+        if job is None or job.stage in ("open", "reach"):
+            self._job = None
+            return
+        block = job.grasp.block
+        if job.stage in _HOLDING:
+            plan = self._plan_from_hand(job, block.pose)
+            job.target = block.pose
+        else:
+            start = self._drive.positions()
+            if job.stage in ("approach", "grasp"):
+                job.target = block.pose
+            leaving = self._stages.let_go(start, job.grasp, job.target, self._around(block.id))
+            if leaving is None:
+                raise _unreachable(f"the hand cannot draw back from block {block.id}")
+            plan = leaving
+        self._run(job, plan, report)
+
+    def _run(self, job: _Job, plan: Plan, report: Report) -> None:
+        self._job, block = job, job.grasp.block
+        for stage, trajectory in plan.items():
+            report(stage)
+            job.stage = stage
+            if stage == "release":
+                self._blocks[block.id] = block.at(job.target)
+            self._drive.follow(trajectory, may_stall=stage == "grasp")
+            if stage == "grasp":
+                self._confirm_held(job, f"the fingers closed without block {block.id}")
+                job.stage = "lift"
+            elif stage in _HOLDING:
+                self._confirm_held(job, f"block {block.id} fell from the hand")
+        if job.stage == "retreat":
+            self._job = None
+
+    def _confirm_held(self, job: _Job, failure: str) -> None:
+        gap = self._robot.gripper.gap_at(self._drive.positions())
+        if gap < job.grasp.width - SQUEEZE * 0.75:
+            if job.stage != "grasp":
+                self._job = None
+            raise CausalRobotError(failure, ErrorCode.GRASP_FAILED)
+
+
+def _unreachable(message: str) -> CausalRobotError:
+    return CausalRobotError(message, ErrorCode.UNREACHABLE)
+
+
+def _point(pose: Pose) -> str:
+    return "({:.3f}, {:.3f}, {:.3f})".format(*pose.position)

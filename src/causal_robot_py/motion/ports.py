@@ -1,0 +1,60 @@
+"""What the stages need from a motion planner and from a robot."""
+
+from collections.abc import Iterator
+from typing import Protocol
+
+from causal_robot_py.core.errors import CausalRobotError, ErrorCode
+from causal_robot_py.core.trajectory import Joints, Trajectory
+from causal_robot_py.core.transforms import Transform
+from causal_robot_py.motion.surroundings import Surroundings
+
+ARRIVAL_TOLERANCE = 0.01
+
+
+class Planner(Protocol):
+    """Plans for the arm. `start` holds every joint; `hand` is the pose of the gripper's frame."""
+
+    def frame_pose(self, joints: Joints, frame: str) -> Transform:
+        """Forward kinematics."""
+
+    def limits(self, joint: str) -> tuple[float, float, float]:
+        """A joint's lowest position, highest position and top speed."""
+
+    def collides(self, joints: Joints, surroundings: Surroundings) -> bool:
+        """Whether the robot touches itself or anything around it."""
+
+    def postures(
+        self, start: Joints, hand: Transform, surroundings: Surroundings
+    ) -> Iterator[Joints]:
+        """Collision-free ways to hold the hand there, nearest to `start` first."""
+
+    def plan(self, start: Joints, goal: Joints, surroundings: Surroundings) -> Trajectory | None:
+        """A collision-free motion, if one is found."""
+
+    def plan_straight(
+        self, start: Joints, hand: Transform, surroundings: Surroundings
+    ) -> Trajectory | None:
+        """A collision-free motion of the hand along a line, all the way or not at all."""
+
+
+class Drive(Protocol):
+    """A robot's joints and their controllers."""
+
+    def positions(self) -> Joints:
+        """Where every joint is now."""
+
+    def follow(self, trajectory: Trajectory, *, may_stall: bool = False) -> None:
+        """Return once the joints are at rest at its end or, with `may_stall`, short of it.
+
+        Raises if they do not get there or the goal is cancelled, and only once they are still.
+        """
+
+
+def check_arrival(trajectory: Trajectory, positions: Joints) -> None:
+    """Raise, naming the joint, unless each is at the end of the trajectory."""
+    for joint, goal in trajectory.end.items():
+        if abs(positions[joint] - goal) > ARRIVAL_TOLERANCE:
+            raise CausalRobotError(
+                f"{joint} stopped at {positions[joint]:.3f} on its way to {goal:.3f}",
+                ErrorCode.EXECUTION_FAILED,
+            )

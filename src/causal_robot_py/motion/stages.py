@@ -1,0 +1,106 @@
+"""Planning a pick and place as named stages, all of them before anything moves."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+import numpy as np
+
+from causal_robot_py.core.pose import Pose
+from causal_robot_py.core.trajectory import Joints, Trajectory
+from causal_robot_py.files.robot import GripperProfile
+from causal_robot_py.files.settings import MotionSettings
+from causal_robot_py.motion.grasps import Grasp, equivalent_poses
+from causal_robot_py.motion.ports import Planner
+from causal_robot_py.motion.surroundings import Surroundings
+from causal_robot_py.motion.timing import allowed_speed, time_path
+
+STAGES = ("open", "reach", "approach", "grasp", "lift", "carry", "lower", "release", "retreat")
+
+SQUEEZE = 0.008
+"""The fingers are told to close this much further than the block allows."""
+_STANDOFF = 0.1
+_HOVER = 0.05
+_POSTURES_TRIED = 3
+
+Plan = dict[str, Trajectory]
+"""Motions by the name of their stage, in order."""
+
+
+@dataclass(frozen=True)
+class StagePlanner:
+    """Each method yields the plans that work, best first. `around` never has the grasp's block."""
+
+    planner: Planner
+    gripper: GripperProfile
+    settings: MotionSettings
+
+    def picks(self, start: Joints, grasp: Grasp, around: Surroundings) -> Iterator[Plan]:
+        """From an empty hand to the block lifted."""
+        pose = grasp.block.pose
+        lying = around.with_block(grasp.block)
+        opening = self.fingers(start, self.gripper.widest)
+        start = start | opening.end
+        roomy = lying.padded(self.settings.clearance)
+        postures = self.planner.postures(
+            start, grasp.drawn_back(grasp.hand(pose), _STANDOFF), roomy
+        )
+        for posture in islice(postures, _POSTURES_TRIED):
+            if not (approach := self.planner.plan_straight(posture, grasp.hand(pose), lying)):
+                continue
+            closing = self.fingers(posture, grasp.width - SQUEEZE)
+            lift = self.lift(posture | approach.end | closing.end, grasp, around)
+            if lift and (reach := self.planner.plan(start, posture, roomy)):
+                yield dict(zip(STAGES, (opening, reach, approach, closing, lift), strict=False))
+
+    def places(
+        self, start: Joints, grasp: Grasp, target: Pose, around: Surroundings
+    ) -> Iterator[Plan]:
+        """From the block lifted to the hand empty and clear of it."""
+        holding = around.holding(grasp.block_in_hand)
+        roomy = holding.padded(self.settings.clearance)
+        for pose in equivalent_poses(grasp.block, target):
+            postures = self.planner.postures(start, grasp.hand(pose, up=_HOVER), roomy)
+            for posture in islice(postures, _POSTURES_TRIED):
+                ending = self.set_down(posture, grasp, pose, around)
+                if ending and (carry := self.planner.plan(start, posture, roomy)):
+                    yield {"carry": carry, **ending}
+
+    def lift(self, start: Joints, grasp: Grasp, around: Surroundings) -> Trajectory | None:
+        """Straight up from where the hand is."""
+        hand = self.planner.frame_pose(start, self.gripper.frame)
+        hand[2, 3] += _HOVER
+        return self.planner.plan_straight(start, hand, around.holding(grasp.block_in_hand))
+
+    def set_down(
+        self, start: Joints, grasp: Grasp, pose: Pose, around: Surroundings
+    ) -> Plan | None:
+        """From just above `pose` to the hand empty and clear of it."""
+        hand = grasp.hand(pose, up=self.settings.release_height)
+        lower = self.planner.plan_straight(start, hand, around.holding(grasp.block_in_hand))
+        leaving = lower and self.let_go(start | lower.end, grasp, pose, around)
+        return {"lower": lower, **leaving} if lower and leaving else None
+
+    def let_go(self, start: Joints, grasp: Grasp, pose: Pose, around: Surroundings) -> Plan | None:
+        """Open the fingers, and draw them back from the block, which rests at `pose`."""
+        release = self.fingers(start, self.gripper.widest)
+        hand = grasp.drawn_back(self.planner.frame_pose(start, self.gripper.frame), _STANDOFF)
+        lying = around.with_block(grasp.block.at(pose))
+        retreat = self.planner.plan_straight(start | release.end, hand, lying)
+        return {"release": release, "retreat": retreat} if retreat else None
+
+    def fingers(self, start: Joints, gap: float) -> Trajectory:
+        """Open or close the hand to a gap."""
+        return self.direct(start, self.gripper.joints_at(gap))
+
+    def direct(self, start: Joints, goal: Joints) -> Trajectory:
+        """An unchecked motion, for the head and the fingers."""
+        speeds = {j: allowed_speed(self.planner.limits(j)[2], self.settings.speed) for j in goal}
+        return time_path(speeds, [np.array([[start[j] for j in goal], list(goal.values())])])
+
+
+def after(start: Joints, plan: Plan) -> Joints:
+    """Where the joints are once the plan has run."""
+    for trajectory in plan.values():
+        start = start | trajectory.end
+    return start

@@ -1,0 +1,1 @@
+"""The embedded robot, table and camera, on PyBullet."""

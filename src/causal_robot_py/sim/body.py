@@ -1,0 +1,54 @@
+"""A robot's URDF, loaded into a PyBullet client."""
+
+from typing import Any
+
+import pybullet
+
+from causal_robot_py.core.pose import Pose
+from causal_robot_py.core.trajectory import Joints
+from causal_robot_py.files.robot import RobotProfile
+
+
+class RobotBody:
+    """Joints and links by name. PyBullet gives a joint and its child link one index."""
+
+    def __init__(self, client: Any, robot: RobotProfile) -> None:
+        self._client = client
+        self.id: int = client.loadURDF(
+            str(robot.urdf), useFixedBase=True, flags=pybullet.URDF_USE_INERTIA_FROM_FILE
+        )
+        details = [client.getJointInfo(self.id, i) for i in range(client.getNumJoints(self.id))]
+        moving = [joint for joint in details if joint[2] != pybullet.JOINT_FIXED]
+        self.links: dict[str, int] = {joint[12].decode(): joint[0] for joint in details}
+        self.joints: dict[str, int] = {joint[1].decode(): joint[0] for joint in moving}
+        self.efforts: Joints = {joint[1].decode(): joint[10] for joint in moving}
+        names = {-1: robot.frame, **{index: name for name, index in self.links.items()}}
+        self.parents: dict[str, str] = {names[joint[0]]: names[joint[16]] for joint in details}
+        self.moving_links = {names[joint[0]] for joint in moving}
+
+    def teleport(self, joints: Joints) -> None:
+        """Put joints somewhere without physics."""
+        for name, position in joints.items():
+            self._client.resetJointState(self.id, self.joints[name], position)
+
+    def state(self) -> tuple[Joints, Joints]:
+        """Each joint's position and velocity."""
+        states = self._client.getJointStates(self.id, list(self.joints.values()))
+        by_name = dict(zip(self.joints, states, strict=True))
+        return {n: s[0] for n, s in by_name.items()}, {n: s[1] for n, s in by_name.items()}
+
+    def link_pose(self, link: str) -> Pose:
+        """A link's frame in the world."""
+        position, orientation = self._frame(link)
+        return Pose(position=position, orientation=orientation)
+
+    def pose_in_parent(self, link: str) -> Pose:
+        """A link's frame in its parent's."""
+        to_parent = self._client.invertTransform(*self._frame(self.parents[link]))
+        position, orientation = self._client.multiplyTransforms(*to_parent, *self._frame(link))
+        return Pose(position=position, orientation=orientation)
+
+    def _frame(self, link: str) -> Any:
+        if link not in self.links:
+            return self._client.getBasePositionAndOrientation(self.id)
+        return self._client.getLinkState(self.id, self.links[link], computeForwardKinematics=1)[4:6]

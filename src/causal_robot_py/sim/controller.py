@@ -1,0 +1,50 @@
+"""A stand-in for a joint trajectory controller."""
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.interpolate import CubicHermiteSpline
+
+from causal_robot_py.core.errors import InputError
+from causal_robot_py.core.trajectory import Joints, Trajectory
+
+Setpoint = tuple[NDArray[np.float64], NDArray[np.float64]]
+
+
+class Controller:
+    """Says where its joints should be at each moment. A new trajectory replaces the last."""
+
+    def __init__(self, hold: Joints) -> None:
+        self.joints = tuple(hold)
+        self._held = np.array(list(hold.values()))
+        self._spline: CubicHermiteSpline | None = None
+
+    def command(self, trajectory: Trajectory, start: float, now: float, actual: Joints) -> None:
+        """Follow `trajectory`, whose times count from `start`. Points in the past are skipped."""
+        if sorted(trajectory.joints) != sorted(self.joints):
+            raise InputError(f"a trajectory must name exactly {', '.join(self.joints)}")
+        if not len(trajectory.times) or np.any(np.diff(trajectory.times) <= 0):
+            raise InputError("a trajectory needs points whose times increase")
+        mine = trajectory.only(self.joints)
+        if not np.isfinite([mine.positions, mine.velocities]).all():
+            raise InputError("a trajectory must hold finite numbers")
+        start = max(start, now + 0.05 - mine.duration)
+        begin = max(start, now)
+        ahead = start + mine.times > begin + 1e-3
+        self._held = np.array([actual[joint] for joint in self.joints])
+        self._spline = CubicHermiteSpline(
+            np.append(begin, start + mine.times[ahead]),
+            np.vstack([self._held, mine.positions[ahead]]),
+            np.vstack([np.zeros_like(self._held), mine.velocities[ahead]]),
+        )
+
+    def is_moving(self, now: float) -> bool:
+        """Whether a trajectory has begun and not ended."""
+        return self._spline is not None and bool(self._spline.x[0] <= now < self._spline.x[-1])
+
+    def setpoints(self, times: NDArray[np.float64]) -> Setpoint:
+        """A row of positions and of velocities for each time."""
+        if self._spline is None:
+            positions = np.tile(self._held, (len(times), 1))
+            return positions, np.zeros_like(positions)
+        within = np.clip(times, self._spline.x[0], self._spline.x[-1])
+        return self._spline(within), self._spline(within, 1) * (within == times)[:, None]

@@ -1,0 +1,154 @@
+"""Camera images of the robot, the table and the marked blocks."""
+
+import math
+import tempfile
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import product
+from pathlib import Path
+
+import cv2
+import numpy as np
+import pybullet
+from numpy.typing import NDArray
+
+from causal_robot_py.core.pose import Pose, Vector3
+from causal_robot_py.core.scene import Block, BlockSet
+from causal_robot_py.core.table import Table
+from causal_robot_py.core.trajectory import Joints
+from causal_robot_py.core.transforms import to_matrix, to_pose
+from causal_robot_py.files.robot import RobotProfile
+from causal_robot_py.perception.markers import marker_image
+from causal_robot_py.physics.bullet import connect
+from causal_robot_py.sim.body import RobotBody
+from causal_robot_py.sim.world import TABLE_THICKNESS
+
+_OVERSAMPLING = 2
+"""PyBullet's software renderer has no anti-aliasing, without which corners jump by pixels."""
+_NEAR, _FAR = 0.05, 20.0
+_MARKER_PIXELS = 504
+"""A multiple of the cells across any marker: 6, 7, 8 or 9."""
+_FLOOR, _WOOD = (0.8, 0.82, 0.85, 1), (0.66, 0.53, 0.38, 1)
+_SHELL, _TRIM = (0.93, 0.93, 0.95, 1), (0.3, 0.32, 0.36, 1)
+
+
+@dataclass(frozen=True)
+class Lens:
+    """An ideal pinhole."""
+
+    width: int
+    height: int
+    field_of_view: float
+
+    @property
+    def matrix(self) -> NDArray[np.float64]:
+        """K, with pixel centres at whole numbers as in OpenCV."""
+        focal = self.width / 2 / math.tan(self.field_of_view / 2)
+        cx, cy = (self.width - 1) / 2, (self.height - 1) / 2
+        return np.array([[focal, 0, cx], [0, focal, cy], [0, 0, 1]])
+
+
+class Renderer:
+    """Draws any state of the world, in a PyBullet client of its own."""
+
+    def __init__(self, robot: RobotProfile, table: Table, block_set: BlockSet) -> None:
+        self._client = connect()
+        self._block_set = block_set
+        self._cubes: dict[int, int] = {}
+        self._robot = RobotBody(self._client, robot)
+        for name, link in self._robot.links.items():
+            is_trim = name in robot.gripper.links or link % 3 == 1
+            self._client.changeVisualShape(
+                self._robot.id, link, rgbaColor=_TRIM if is_trim else _SHELL
+            )
+        self._add_furniture(table)
+
+    def render(
+        self, joints: Joints, blocks: Sequence[Block], camera: Pose, lens: Lens
+    ) -> NDArray[np.uint8]:
+        """An RGB image from the optical frame `camera`."""
+        self._robot.teleport(joints)
+        for block in blocks:
+            if block.id not in self._cubes:
+                self._cubes[block.id] = self._add_cube(block.id)
+            self._client.resetBasePositionAndOrientation(
+                self._cubes[block.id], block.pose.position, block.pose.orientation
+            )
+        width, height = lens.width * _OVERSAMPLING, lens.height * _OVERSAMPLING
+        view = np.diag([1, -1, -1, 1]) @ np.linalg.inv(to_matrix(camera))
+        pixels = self._client.getCameraImage(
+            *(width, height, view.ravel("F"), _projection(lens).ravel("F")),
+            lightDirection=(-1.0, 0.6, 2.0),
+            lightAmbientCoeff=0.65,
+            lightDiffuseCoeff=0.35,
+            lightSpecularCoeff=0.0,
+            flags=pybullet.ER_NO_SEGMENTATION_MASK,
+        )[2]
+        rgba = np.asarray(pixels, np.uint8).reshape(height, width, 4)
+        small = cv2.resize(rgba, (lens.width, lens.height), interpolation=cv2.INTER_AREA)
+        return np.ascontiguousarray(small[..., :3], np.uint8)
+
+    def _add_furniture(self, table: Table) -> None:
+        (x, y), (depth, width), height = table.centre, table.size, table.height
+        self._add_box((0, 0, -0.01), (8, 8, 0.02), _FLOOR)
+        self._add_box((x, y, height - TABLE_THICKNESS / 2), (depth, width, TABLE_THICKNESS), _WOOD)
+        leg = height - TABLE_THICKNESS
+        for i, j in product((-0.44, 0.44), repeat=2):
+            self._add_box((x + i * depth, y + j * width, leg / 2), (0.04, 0.04, leg), _WOOD)
+
+    def _add_box(self, centre: Vector3, size: Vector3, colour: Sequence[float]) -> None:
+        shape = self._client.createVisualShape(
+            pybullet.GEOM_BOX, halfExtents=np.divide(size, 2), rgbaColor=colour
+        )
+        self._client.createMultiBody(0, -1, shape, centre)
+
+    def _add_cube(self, block_id: int) -> int:
+        cubes = self._block_set
+        shape = self._client.createVisualShape(pybullet.GEOM_MESH, **_cube_mesh(cubes.size))
+        body: int = self._client.createMultiBody(0, -1, shape)
+        margin = round(_MARKER_PIXELS * (cubes.size / cubes.marker_size - 1) / 2)
+        marker = marker_image(cubes.dictionary, block_id, _MARKER_PIXELS)
+        with tempfile.TemporaryDirectory() as folder:
+            path = str(Path(folder) / f"{block_id}.png")
+            cv2.imwrite(path, np.pad(marker, margin, constant_values=255))
+            texture = self._client.loadTexture(path)
+        self._client.changeVisualShape(body, -1, textureUniqueId=texture, rgbaColor=(1, 1, 1, 1))
+        return body
+
+
+def look_at(eye: Vector3, target: Vector3) -> Pose:
+    """The pose of a level optical frame at `eye`."""
+    forward = np.subtract(target, eye) / math.dist(target, eye)
+    right = np.cross(forward, (0, 0, 1))
+    right /= np.linalg.norm(right)
+    matrix = np.eye(4)
+    matrix[:3] = np.column_stack([right, np.cross(forward, right), forward, eye])
+    return to_pose(matrix)
+
+
+def _projection(lens: Lens) -> NDArray[np.float64]:
+    # The renderer samples each pixel at a corner, half a pixel from where OpenCV has its centre.
+    shift_x, shift_y = 1 / (_OVERSAMPLING * np.array([lens.width, lens.height]))
+    focal, depth = lens.matrix[0, 0], _FAR - _NEAR
+    return np.array(
+        [
+            [2 * focal / lens.width, 0, shift_x, 0],
+            [0, 2 * focal / lens.height, shift_y, 0],
+            [0, 0, -(_FAR + _NEAR) / depth, -2 * _FAR * _NEAR / depth],
+            [0, 0, -1, 0],
+        ]
+    )
+
+
+def _cube_mesh(side: float) -> dict[str, list[object]]:
+    """Six square faces that each show the whole texture."""
+    square = np.array([(0, 0), (1, 0), (1, 1), (0, 1)])
+    mesh: dict[str, list[object]] = {"vertices": [], "normals": [], "uvs": [], "indices": []}
+    for face, normal in enumerate([*np.eye(3), *-np.eye(3)]):
+        up = np.array([1.0, 0, 0] if normal[2] else [0, 0, 1.0])
+        corners = normal / 2 + (square - 0.5) @ [np.cross(up, normal), up]
+        mesh["vertices"] += (side * corners).tolist()
+        mesh["normals"] += [normal.tolist()] * 4
+        mesh["uvs"] += square.tolist()
+        mesh["indices"] += [4 * face + corner for corner in (0, 1, 2, 0, 2, 3)]
+    return mesh

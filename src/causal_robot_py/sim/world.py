@@ -1,0 +1,167 @@
+"""The robot, the table and the blocks, under physics."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pybullet
+
+from causal_robot_py.core.pose import Pose, Vector2
+from causal_robot_py.core.scene import Block
+from causal_robot_py.core.table import Table
+from causal_robot_py.core.trajectory import Trajectory
+from causal_robot_py.files.robot import RobotProfile
+from causal_robot_py.physics.bullet import FRICTION, add_block, connect
+from causal_robot_py.sim.body import RobotBody
+from causal_robot_py.sim.controller import Controller
+from causal_robot_py.sim.slip import Slip
+
+TICK = 0.02
+"""The world advances by this many seconds at a time."""
+TABLE_THICKNESS = 0.04
+
+_STEP = 0.004
+# The stiff contacts that judge a tower in seconds make it creep when it stands for minutes.
+_SOLVER = {"fixedTimeStep": _STEP, "contactERP": 0.2, "solverResidualThreshold": 1e-10}
+_POSITION_GAIN = 0.2
+_LOOKING_AWAY = 0.9
+_STILL = 0.002
+"""Nothing is faster than this, in metres or radians a second, in a world at rest."""
+_SETTLING_TICKS = 10
+# A hard pad touches at a point or two, about which a held block slowly turns.
+_RUBBER_PAD = {
+    "lateralFriction": FRICTION,
+    "spinningFriction": 0.02,
+    "frictionAnchor": True,
+    "contactStiffness": 30_000,
+    "contactDamping": 100,
+}
+
+
+class World:
+    """Blocks move only by physics: the hand holds one by the friction of its two fingers.
+
+    The robot starts stowed and looking away.
+    """
+
+    def __init__(
+        self,
+        robot: RobotProfile,
+        table: Table,
+        blocks: Sequence[Block],
+        placement_error: Vector2 = (0.0, 0.0),
+    ) -> None:
+        self._client = client = connect()
+        client.setPhysicsEngineParameter(**_SOLVER)
+        self._add_slab((0.0, 0.0), (20.0, 20.0), top=0.0)
+        self._add_slab(table.centre, table.size, top=table.height)
+        self._blocks = {add_block(client, block): block for block in blocks}
+        for body in self._blocks:
+            client.changeDynamics(body, -1, frictionAnchor=True)
+        self.robot = RobotBody(client, robot)
+        start = dict.fromkeys(self.robot.joints, 0.0) | robot.arm.pose("stow")
+        start[robot.head.joints[0]] = _LOOKING_AWAY
+        self.robot.teleport(start)
+        self._controllers = {
+            name: Controller({joint: start[joint] for joint in joints})
+            for name, joints in robot.controllers.items()
+        }
+        self._fingers = [self.robot.links[link] for link in robot.gripper.links]
+        self._link_fingers()
+        self._placement_error = placement_error
+        self._slip: Slip | None = None
+        self._gripped: int | None = None
+        self._ticks_to_settle = _SETTLING_TICKS
+        self._ticks = 0
+
+    @property
+    def time(self) -> float:
+        """Simulated seconds. It starts above zero, which ROS takes for no time at all."""
+        return 1.0 + self._ticks * TICK
+
+    @property
+    def is_at_rest(self) -> bool:
+        """Whether nothing has moved for a while."""
+        return self._ticks_to_settle == 0
+
+    def command(self, controller: str, trajectory: Trajectory, start: float = 0.0) -> None:
+        """Give a controller a trajectory that begins at `start`; 0 means now."""
+        actual, _ = self.robot.state()
+        self._controllers[controller].command(trajectory, start or self.time, self.time, actual)
+
+    def blocks(self) -> list[Block]:
+        """Where the blocks truly are."""
+        poses = map(self._client.getBasePositionAndOrientation, self._blocks)
+        return [
+            block.at(Pose(position=position, orientation=orientation))
+            for block, (position, orientation) in zip(self._blocks.values(), poses, strict=True)
+        ]
+
+    def tick(self) -> None:
+        """Advance by `TICK`. At rest, only the clock does."""
+        commanded = any(c.is_moving(self.time + TICK) for c in self._controllers.values())
+        if commanded or not self.is_at_rest:
+            self._simulate()
+            if commanded or self._anything_moves():
+                self._ticks_to_settle = _SETTLING_TICKS
+            else:
+                self._ticks_to_settle -= 1
+        self._ticks += 1
+
+    def _simulate(self) -> None:
+        client, robot = self._client, self.robot
+        times = self.time + (np.arange(round(TICK / _STEP)) + 0.5) * _STEP
+        setpoints = [controller.setpoints(times) for controller in self._controllers.values()]
+        positions, velocities = (np.hstack(part).tolist() for part in zip(*setpoints, strict=True))
+        names = [joint for controller in self._controllers.values() for joint in controller.joints]
+        indices = [robot.joints[name] for name in names]
+        motors = {
+            "forces": [robot.efforts[name] for name in names],
+            "positionGains": [_POSITION_GAIN] * len(names),
+        }
+        for time, position, velocity in zip(times, positions, velocities, strict=True):
+            client.setJointMotorControlArray(
+                robot.id, indices, pybullet.POSITION_CONTROL, position, velocity, **motors
+            )
+            if any(self._placement_error):
+                self._slip_at_release(time)
+            client.stepSimulation()
+
+    def _anything_moves(self) -> bool:
+        speeds = [np.abs(self._client.getBaseVelocity(body)).max() for body in self._blocks]
+        speeds += map(abs, self.robot.state()[1].values())
+        return max(speeds) > _STILL or (self._slip is not None and self._slip.is_dragging)
+
+    def _slip_at_release(self, now: float) -> None:
+        if self._slip:
+            self._slip = None if self._slip.advance(now) else self._slip
+            return
+        left, right = (self._touched_by(finger) for finger in self._fingers)
+        if self._gripped is not None and self._gripped not in left | right:
+            self._slip = Slip(
+                self._client, self.robot.id, self._gripped, self._placement_error, now
+            )
+            self._gripped = None
+        else:
+            self._gripped = next(iter(left & right), self._gripped)
+
+    def _touched_by(self, finger: int) -> set[int]:
+        contacts = self._client.getContactPoints(self.robot.id, linkIndexA=finger)
+        return {contact[2] for contact in contacts if contact[9] > 0} & self._blocks.keys()
+
+    def _link_fingers(self) -> None:
+        """Gear the fingers together; two stalled motors would let a held block drift."""
+        left, right = self._fingers
+        origin = (0, 0, 0)
+        gear = self._client.createConstraint(
+            *(self.robot.id, left, self.robot.id, right, pybullet.JOINT_GEAR),
+            *((1, 0, 0), origin, origin),
+        )
+        self._client.changeConstraint(gear, gearRatio=-1, erp=0.1, maxForce=50)
+        for finger in self._fingers:
+            self._client.changeDynamics(self.robot.id, finger, **_RUBBER_PAD)
+
+    def _add_slab(self, centre: Vector2, size: Vector2, top: float) -> None:
+        half = (size[0] / 2, size[1] / 2, TABLE_THICKNESS / 2)
+        shape = self._client.createCollisionShape(pybullet.GEOM_BOX, halfExtents=half)
+        slab = self._client.createMultiBody(0, shape, basePosition=(*centre, top - half[2]))
+        self._client.changeDynamics(slab, -1, lateralFriction=FRICTION)
