@@ -1,0 +1,1 @@
+"""Which nodes run with what, kept off the network, and watched."""

@@ -1,0 +1,54 @@
+"""`causal-robot demo`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from causal_robot_py.cli.options import SEED, AsJson, Out, Policy
+
+
+def command(
+    robot: Annotated[
+        str | None, typer.Option(metavar="NAME", help="tiago (the default), or a profile's path.")
+    ] = None,
+    blocks: Annotated[
+        int | None, typer.Option(metavar="N", help="The tower's height, 2 to 6; by default 3.")
+    ] = None,
+    policy: Policy = None,
+    placement_error: Annotated[
+        tuple[float, float] | None,
+        typer.Option(metavar="X Y", help="Make each block slip by this many metres at release."),
+    ] = None,
+    params_file: Annotated[
+        Path | None, typer.Option(metavar="YAML", help="Settings; options override them.")
+    ] = None,
+    out: Out = Path("logs"),
+    seed: Annotated[int | None, SEED] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Build a tower with the embedded robot, record it and explain it."""
+    from causal_robot_py.bringup.preflight import simulation_settings
+    from causal_robot_py.bringup.simulation import run_simulation
+    from causal_robot_py.cli.tower_run import Progress, interruption, new_run_folder, run_tower
+
+    options = {
+        "robot": robot,
+        "policy": policy,
+        "sim.blocks": blocks,
+        "sim.seed": seed,
+        "sim.placement_error": placement_error,
+    }
+    settings = simulation_settings(params_file, options)
+
+    from causal_robot_py.ros.client import BuildTower, connect
+
+    goal = BuildTower.Goal(base=0, queue=range(1, settings.sim.blocks), seed=settings.sim.seed)
+    folder, progress = new_run_folder(out), Progress()
+    with interruption() as interrupted, run_simulation(settings, folder) as simulation:
+        progress(f"starting the nodes on ROS domain {simulation.domain}, in {folder}")
+        with connect() as client:
+            run = run_tower(
+                client, goal, folder, progress, interrupted, 180, simulation.supervisor.check
+            )
+    run.print(as_json=as_json)

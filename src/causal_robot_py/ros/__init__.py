@@ -1,0 +1,1 @@
+"""Nodes, clients and conversions: the only package that imports ROS."""

@@ -1,0 +1,98 @@
+"""What all of the suite's nodes share: settings, events and a clean stop."""
+
+import itertools
+import signal
+import threading
+import time
+import uuid
+from typing import Any, ClassVar
+
+import rclpy
+from rclpy.executors import SingleThreadedExecutor
+from rclpy.node import Node
+from rclpy.signals import SignalHandlerOptions
+
+from causal_robot import msg
+from causal_robot_py import __version__
+from causal_robot_py.core.events import FORMAT_VERSION, NodeStarted, Payload
+from causal_robot_py.core.names import DEFAULT_NAMESPACE
+from causal_robot_py.ros import qos
+from causal_robot_py.ros.action_server import ActionServers
+from causal_robot_py.ros.parameters import declare_settings
+
+_STOP_SECONDS = 5.0
+
+
+class SuiteNode(Node):  # type: ignore[misc]
+    """A node whose callbacks are short, and whose goals run on a worker thread."""
+
+    SECTIONS: ClassVar[tuple[str, ...]] = ()
+    """The sections of the settings that it uses."""
+    EXCLUSIVE: ClassVar[bool] = False
+    """Whether a second goal fails as busy, rather than waits its turn."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(
+            name, namespace=DEFAULT_NAMESPACE, automatically_declare_parameters_from_overrides=True
+        )
+        self.settings = declare_settings(self, self.SECTIONS)
+        self.actions = ActionServers(self, exclusive=self.EXCLUSIVE)
+        self._event_publisher = self.create_publisher(msg.Event, "events", qos.EVENTS)
+        self._event_lock = threading.Lock()
+        self._run_id = uuid.uuid4().hex[:8]
+        self._sequence = itertools.count()
+        used = self.settings.model_dump(mode="json", include=set(self.SECTIONS))
+        self.log("", NodeStarted(version=__version__, settings=used))
+
+    def log(self, episode: str, payload: Payload) -> None:
+        """Send an event to the black box, from any thread."""
+        with self._event_lock:
+            event = msg.Event(
+                stamp=self.get_clock().now().to_msg(),
+                source=self.get_name(),
+                run=self._run_id,
+                sequence=next(self._sequence),
+                episode=episode,
+                kind=payload.kind,
+                format_version=FORMAT_VERSION,
+                payload=payload.model_dump_json(),
+            )
+            self._event_publisher.publish(event)
+
+    def on_spin_thread(self, function: Any, *arguments: Any) -> Any:
+        """Call from the worker what rclpy allows only on the thread that spins."""
+        done = threading.Event()
+        task = self.executor.create_task(function, *arguments)
+        task.add_done_callback(lambda _: done.set())
+        done.wait(_STOP_SECONDS)
+        return task.result()
+
+    def has_work_left(self) -> bool:
+        """Whether the node, once told to stop, should spin a little longer."""
+        return self.actions.is_busy
+
+    def close(self) -> None:
+        """Release what the node holds, after its last callback."""
+
+
+def run(node_type: type[SuiteNode], name: str, ros_arguments: list[str]) -> None:
+    """Spin a node until SIGINT or SIGTERM; then cancel its goals and let them end."""
+    stop = threading.Event()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: stop.set())
+    # rclpy's own handler would shut ROS down before the arm has been told to stop.
+    rclpy.init(args=ros_arguments, signal_handler_options=SignalHandlerOptions.NO)
+    node, executor = node_type(name), SingleThreadedExecutor()
+    executor.add_node(node)
+    try:
+        while not stop.is_set():
+            executor.spin_once(timeout_sec=0.2)
+        deadline = time.monotonic() + _STOP_SECONDS
+        while node.has_work_left() and time.monotonic() < deadline:
+            node.actions.cancel_all()
+            executor.spin_once(timeout_sec=0.02)
+    finally:
+        node.actions.cancel_all()
+        node.close()
+        node.destroy_node()
+        rclpy.shutdown()

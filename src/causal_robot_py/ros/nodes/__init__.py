@@ -1,0 +1,1 @@
+"""One module per node. A node converts, calls the library and converts back."""

@@ -1,0 +1,69 @@
+"""`inference`: predicts what a tower or a placement will do."""
+
+from causal_robot.action import CausalQuery, PredictStability, SelectPlacement
+from causal_robot_py.causal.loading import load_model
+from causal_robot_py.causal.questions import query
+from causal_robot_py.core.pose import Pose
+from causal_robot_py.core.scene import Block, Scene
+from causal_robot_py.ros import convert
+from causal_robot_py.ros.action_server import Goal
+from causal_robot_py.ros.node import SuiteNode
+from causal_robot_py.stacking.placement import assess_placement, select_placement
+from causal_robot_py.stacking.prediction import predict_stability
+
+
+class InferenceNode(SuiteNode):
+    """Serves `predict_stability`, `select_placement` and `causal_query`."""
+
+    SECTIONS = ("noise", "rule", "policy", "model")
+
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        self._model = load_model(self.settings.model) if self.settings.model else None
+        self._compile_kernels()
+        self.actions.serve(PredictStability, "predict_stability", self._predict)
+        self.actions.serve(CausalQuery, "causal_query", self._query)
+        self.actions.serve(SelectPlacement, "select_placement", self._select)
+
+    def _compile_kernels(self) -> None:
+        base, spare = (Block(id=i, pose=Pose.upright(i, 0, 0.0375)) for i in (0, 1))
+        select_placement(Scene(blocks=(base,)), spare, self.settings.noise)
+
+    def _predict(self, goal: Goal) -> None:
+        prediction = predict_stability(
+            convert.to_scene(goal.request.scene),
+            self.settings.noise,
+            base=convert.optional_id(goal.request.base),
+            seed=goal.request.seed,
+        )
+        goal.result.p_stable = float(prediction.p_stable)
+        goal.result.standard_error = float(prediction.standard_error)
+
+    def _select(self, goal: Goal) -> None:
+        request, noise, rule = goal.request, self.settings.noise, self.settings.rule
+        scene, base = convert.to_scene(request.scene), convert.optional_id(request.base)
+        block, seed = scene.block(request.block), request.seed
+        policy = convert.to_policy(request.policy) or self.settings.policy
+        if position := convert.optional_xy(request.position, "position"):
+            decision = assess_placement(
+                scene, block, position, noise, base=base, rule=rule, seed=seed
+            )
+        else:
+            decision = select_placement(
+                scene, block, noise, base=base, rule=rule, policy=policy, seed=seed
+            )
+        goal.result.decision = convert.decision_msg(decision)
+
+    def _query(self, goal: Goal) -> None:
+        request = goal.request
+        estimate = query(
+            self._model,
+            request.target,
+            convert.to_quantities(request.evidence),
+            convert.to_quantities(request.interventions),
+            counterfactual=request.counterfactual,
+            samples=request.samples,
+            seed=request.seed,
+        )
+        goal.result.value = float(estimate.value)
+        goal.result.standard_error = float(estimate.standard_error)

@@ -1,0 +1,167 @@
+"""`sim`: stands in for the hardware, on the real robot's topics."""
+
+import time
+from array import array
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+from rosgraph_msgs.msg import Clock
+from sensor_msgs.msg import CameraInfo, Image, JointState
+from tf2_msgs.msg import TFMessage
+from trajectory_msgs.msg import JointTrajectory
+
+from causal_robot_py.core.errors import CausalRobotError, InputError
+from causal_robot_py.core.pose import Pose
+from causal_robot_py.files.robot import load_robot
+from causal_robot_py.ros import convert, qos
+from causal_robot_py.ros.node import SuiteNode
+from causal_robot_py.ros.wall_timer import every
+from causal_robot_py.sim.layout import scatter_blocks
+from causal_robot_py.sim.renderer import Lens, Renderer, look_at
+from causal_robot_py.sim.world import TICK, World
+
+_PERIOD = 0.025
+_FRAME_GAP = 0.1
+"""Real seconds between frames at rest; while anything moves, five times that."""
+
+
+@dataclass
+class _Camera:
+    publisher: Any
+    frame: str
+    lens: Lens
+    pose: Callable[[], Pose]
+
+
+class SimNode(SuiteNode):
+    """Runs in real time at rest and faster in motion, and renders only for a subscriber."""
+
+    SECTIONS = ("robot", "table", "blocks", "sim")
+
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        settings, sim = self.settings, self.settings.sim
+        self._robot = robot = load_robot(settings.robot)
+        blocks = scatter_blocks(sim.blocks, settings.blocks, settings.table, sim.seed)
+        self._world = World(robot, settings.table, blocks, sim.placement_error)
+        self._renderer = Renderer(robot, settings.table, settings.blocks)
+        self._cameras = [self._head_camera(), self._overview_camera()]
+        self._info = self.create_publisher(CameraInfo, robot.camera.info, 1)
+        self._clock_publisher = self.create_publisher(Clock, "/clock", 1)
+        self._joint_states = self.create_publisher(JointState, robot.joint_states, 10)
+        self._tf = self.create_publisher(TFMessage, "/tf", 100)
+        body = self._world.robot
+        static = self.create_publisher(TFMessage, "/tf_static", qos.LATEST)
+        static.publish(self._transforms(body.parents.keys() - body.moving_links))
+        for controller in robot.controllers:
+            self.create_subscription(
+                JointTrajectory,
+                f"{controller}/joint_trajectory",
+                partial(self._command, controller),
+                10,
+            )
+        self._owed = 0.0
+        self._last_cycle = self._last_frame = time.monotonic()
+        every(self, _PERIOD, self._cycle)
+        every(self, 0.5, self._publish_info)
+        every(self, 0.5, self._refuse_company)
+
+    def _head_camera(self) -> _Camera:
+        camera = self._robot.camera
+        return _Camera(
+            self.create_publisher(Image, camera.image, 1),
+            camera.frame,
+            Lens(*camera.resolution, camera.field_of_view),
+            partial(self._world.robot.link_pose, camera.frame),
+        )
+
+    def _overview_camera(self) -> _Camera:
+        (x, y), height = self.settings.table.focus, self.settings.table.height
+        pose = look_at(eye=(x + 0.95, y + 1.05, height + 0.6), target=(x - 0.25, y, height + 0.22))
+        publisher = self.create_publisher(Image, "overview/image", 1)
+        return _Camera(publisher, "overview", Lens(640, 480, 0.95), lambda: pose)
+
+    def _command(self, controller: str, message: JointTrajectory) -> None:
+        try:
+            start = convert.seconds(message.header.stamp)
+            self._world.command(controller, convert.to_trajectory(message), start)
+        except InputError as error:
+            self.get_logger().error(f"{controller}: {error}")
+
+    def _cycle(self) -> None:
+        world, now = self._world, time.monotonic()
+        was_at_rest = world.is_at_rest
+        speed = 1.0 if was_at_rest else self.settings.sim.max_speed
+        self._owed = self._owed % TICK + min(now - self._last_cycle, 2 * _PERIOD) * speed
+        self._last_cycle, began = now, world.time
+        while self._owed >= TICK and time.monotonic() < now + _PERIOD:
+            world.tick()
+            self._owed -= TICK
+            if world.is_at_rest and not was_at_rest:
+                break
+        if world.time > began:
+            self._publish_state()
+            if now - self._last_frame > _FRAME_GAP * (1 if world.is_at_rest else 5):
+                self._render()
+
+    def _publish_state(self) -> None:
+        stamp, body = self._world.time, self._world.robot
+        positions, velocities = body.state()
+        self._clock_publisher.publish(Clock(clock=convert.time_msg(stamp)))
+        self._tf.publish(self._transforms(body.moving_links))
+        self._joint_states.publish(
+            JointState(
+                header=convert.header_msg(stamp),
+                name=list(positions),
+                position=convert.floats(positions.values()),
+                velocity=convert.floats(velocities.values()),
+            )
+        )
+
+    def _transforms(self, links: set[str]) -> TFMessage:
+        body, stamp = self._world.robot, self._world.time
+        transforms = [
+            convert.transform_msg(body.pose_in_parent(link), body.parents[link], link, stamp)
+            for link in links
+        ]
+        return TFMessage(transforms=transforms)
+
+    def _render(self) -> None:
+        world = self._world
+        for camera in self._cameras:
+            if camera.publisher.get_subscription_count():
+                joints, _ = world.robot.state()
+                pixels = self._renderer.render(joints, world.blocks(), camera.pose(), camera.lens)
+                height, width, _ = pixels.shape
+                image = Image(height=height, width=width, step=3 * width, encoding="rgb8")
+                image.header = convert.header_msg(world.time, camera.frame)
+                image.data = array("B", pixels.tobytes())
+                camera.publisher.publish(image)
+                self._last_frame = time.monotonic()
+
+    def _publish_info(self) -> None:
+        head = self._cameras[0]
+        matrix = head.lens.matrix
+        self._info.publish(
+            CameraInfo(
+                header=convert.header_msg(self._world.time, head.frame),
+                width=head.lens.width,
+                height=head.lens.height,
+                distortion_model="plumb_bob",
+                d=[0.0] * 5,
+                k=matrix.ravel(),
+                r=np.eye(3).ravel(),
+                p=(matrix @ np.eye(3, 4)).ravel(),
+            )
+        )
+
+    def _refuse_company(self) -> None:
+        """Commands meant for this robot would move the other one too."""
+        if self.count_publishers(self._robot.joint_states) > 1:
+            raise CausalRobotError(
+                f"another robot publishes {self._robot.joint_states}; "
+                "give the simulation a ROS_DOMAIN_ID of its own"
+            )

@@ -1,0 +1,84 @@
+"""`task`: runs the stacking loop over the other nodes."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from causal_robot.action import BuildTower, PlaceBlock
+from causal_robot_py.core.errors import InputError
+from causal_robot_py.core.scene import MAX_BLOCKS
+from causal_robot_py.ros.action_server import Goal
+from causal_robot_py.ros.convert import decision_msg, optional_id, optional_xy, to_policy
+from causal_robot_py.ros.node import SuiteNode
+from causal_robot_py.ros.remote_robot import Peers, RemoteRobot
+from causal_robot_py.stacking.loop import Attempt
+
+
+class TaskNode(SuiteNode):
+    """Serves `build_tower` and `place_block`."""
+
+    EXCLUSIVE = True
+
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        self._peers = Peers(self)
+        self._waiting: Attempt | None = None
+        """The episode whose decision has yet to be carried out."""
+        self.actions.serve(BuildTower, "build_tower", self._build_tower)
+        self.actions.serve(PlaceBlock, "place_block", self._place_block)
+
+    def close(self) -> None:
+        """End an episode that is still open."""
+        self._drop_waiting()
+
+    def _build_tower(self, goal: Goal) -> None:
+        request = goal.request
+        with self._attempt(goal) as attempt:
+            attempt.build(
+                optional_id(request.base), list(request.queue), request.max_height or MAX_BLOCKS
+            )
+
+    def _place_block(self, goal: Goal) -> None:
+        request, modes = goal.request, PlaceBlock.Goal
+        position = optional_xy(request.position, "position")
+        if request.mode not in (modes.DECIDE, modes.CARRY_OUT, modes.PLACE_AT):
+            raise InputError(f"there is no mode {request.mode}; use DECIDE, CARRY_OUT or PLACE_AT")
+        if (request.mode == modes.PLACE_AT) != (position is not None):
+            raise InputError("PLACE_AT needs a position, and the other modes take none")
+        if request.mode == modes.CARRY_OUT and self._waiting is None:
+            raise InputError("no decision waits to be carried out; send DECIDE first")
+        with self._attempt(goal, resume=request.mode == modes.CARRY_OUT) as attempt:
+            if request.mode != modes.CARRY_OUT:
+                attempt.decide(optional_id(request.base), optional_id(request.block), position)
+            assert attempt.decision
+            goal.result.decision = decision_msg(attempt.decision)
+            if request.mode != modes.DECIDE and not attempt.outcome:
+                attempt.execute()
+
+    @contextmanager
+    def _attempt(self, goal: Goal, *, resume: bool = False) -> Iterator[Attempt]:
+        """The episode that this goal works on. However the goal ends, its result describes it."""
+        policy = to_policy(goal.request.policy) or ""
+        self._peers.recorder.require(goal.cancelled)
+        robot = RemoteRobot(self._peers, goal.cancelled, policy, self.log)
+
+        def report(status: str) -> None:
+            goal.report(status=status)
+
+        if resume and self._waiting:
+            attempt = self._waiting
+            attempt.robot, attempt.report = robot, report
+        else:
+            self._drop_waiting()
+            attempt = Attempt(robot, report, goal.request.seed)
+        try:
+            yield attempt
+        finally:
+            self._waiting = None if attempt.outcome else attempt
+            goal.result.episode = attempt.id
+            goal.result.outcome = attempt.outcome or ""
+            goal.result.height = attempt.height
+
+    def _drop_waiting(self) -> None:
+        if self._waiting:
+            self._waiting.end("aborted", "the decision was never carried out")
+            self._waiting = None

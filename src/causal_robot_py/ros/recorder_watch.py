@@ -1,0 +1,38 @@
+"""Knowing whether the black box is recording."""
+
+import threading
+import time
+
+from rclpy.node import Node
+
+from causal_robot.msg import RecorderStatus
+from causal_robot_py.core.errors import CancelledError, CausalRobotError, ErrorCode
+
+_SILENCE_SECONDS = 2.0
+_PATIENCE_SECONDS = 5.0
+
+
+class RecorderWatch:
+    """Listens to `recorder_status`."""
+
+    def __init__(self, node: Node) -> None:
+        self.bag = ""
+        self._heard = -float("inf")
+        node.create_subscription(RecorderStatus, "recorder_status", self._hear, 1)
+
+    @property
+    def is_recording(self) -> bool:
+        """Whether it has spoken lately."""
+        return time.monotonic() - self._heard < _SILENCE_SECONDS
+
+    def require(self, cancelled: threading.Event) -> None:
+        """Return once it is recording, or raise."""
+        deadline = time.monotonic() + _PATIENCE_SECONDS
+        while not self.is_recording:
+            if cancelled.wait(0.02):
+                raise CancelledError
+            if time.monotonic() > deadline:
+                raise CausalRobotError("the black box is not recording", ErrorCode.NOT_RECORDING)
+
+    def _hear(self, status: RecorderStatus) -> None:
+        self.bag, self._heard = status.bag, time.monotonic()

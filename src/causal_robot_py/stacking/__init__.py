@@ -1,0 +1,1 @@
+"""The task: its causal model, prediction, placement and the loop."""

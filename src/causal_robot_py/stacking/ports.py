@@ -1,0 +1,30 @@
+"""What the loop needs of a robot."""
+
+from collections.abc import Callable
+from typing import Protocol
+
+from causal_robot_py.core.decision import Decision
+from causal_robot_py.core.events import Payload
+from causal_robot_py.core.pose import Pose, Vector2
+from causal_robot_py.core.scene import Scene
+
+
+class Robot(Protocol):
+    """Each method blocks until it is done, and raises a `CausalRobotError` if it fails."""
+
+    def look(self) -> Scene:
+        """Clear the arm from view, aim the head and latch a scene."""
+
+    def choose(
+        self, scene: Scene, block: int, base: int, seed: int, position: Vector2 | None
+    ) -> Decision:
+        """Choose a placement by the policy, or assess the one at `position`."""
+
+    def can_place(self, scene: Scene, block: int, target: Pose) -> bool:
+        """Whether the arm can make this pick and place."""
+
+    def place(self, scene: Scene, block: int, target: Pose, report: Callable[[str], None]) -> None:
+        """Pick the block and place it, reporting each stage as it starts."""
+
+    def log(self, episode: str, payload: Payload) -> None:
+        """Send an event to the black box."""

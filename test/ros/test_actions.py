@@ -1,0 +1,163 @@
+"""The running nodes, through their actions. The tests share one robot, and go in order."""
+
+import json
+import math
+import threading
+import time
+from pathlib import Path
+
+import pytest
+from rcl_interfaces.srv import DescribeParameters
+from rclpy.qos import QoSProfile
+from sensor_msgs.msg import JointState
+from simulated import run, running_suite
+
+from causal_robot.action import (
+    BuildTower,
+    CausalQuery,
+    Explain,
+    GoToPose,
+    LatchScene,
+    PickAndPlace,
+    PlaceBlock,
+    PredictStability,
+    SelectPlacement,
+)
+from causal_robot_py.blackbox.reader import read_episode
+from causal_robot_py.core.errors import ErrorCode
+from causal_robot_py.core.events import StageStarted
+from causal_robot_py.core.explanation import Question
+from causal_robot_py.explanation.answers import answer
+from causal_robot_py.motion.stages import STAGES
+from causal_robot_py.ros import convert
+
+MODEL = f"{Path(__file__).parents[2]}/examples/pouring.py:model"
+
+
+@pytest.fixture(scope="module")
+def suite(tmp_path_factory):
+    settings = {"sim.blocks": 4, "sim.max_speed": 8.0, "model": MODEL}
+    with running_suite(tmp_path_factory.mktemp("suite"), settings) as suite:
+        yield suite
+
+
+@pytest.fixture
+def client(suite):
+    yield suite.client
+    suite.simulation.supervisor.check()
+
+
+def look(client):
+    for name in ("ready", "look"):
+        client.go_to.call(GoToPose.Goal(name=name))
+    return client.latch.call(LatchScene.Goal()).scene
+
+
+def joint_positions(client):
+    return list(client.receive(JointState, "/joint_states", QoSProfile(depth=1), 10).position)
+
+
+def test_the_robot_starts_looking_away(client):
+    assert list(client.latch.call(LatchScene.Goal()).scene.blocks) == []
+    assert "no episode" in client.explainer.exchange(Explain.Goal()).error_msg
+
+
+def test_goals_in_a_row_on_one_scene(client):
+    scene = look(client)
+    assert sorted(block.id for block in scene.blocks) == [0, 1, 2, 3]
+    assert client.latch.call(LatchScene.Goal()).scene.id != scene.id
+    assert client.predict.call(PredictStability.Goal(scene=scene, base=0)).p_stable == 1.0
+    base = convert.to_scene(scene).block(0)
+    for seed in range(20):
+        goal = SelectPlacement.Goal(scene=scene, block=1, base=0, seed=seed)
+        decision = convert.to_decision(client.select.call(goal).decision)
+        assert math.dist(decision.pose.xy, base.pose.xy) < 0.004
+        assert decision.accepted
+        assert decision.candidates
+
+
+def test_bad_goals_get_named_errors_and_the_nodes_live(client):
+    scene = look(client)
+    broken = convert.scene_msg(convert.to_scene(scene))
+    broken.blocks[0].pose.pose.position.x = math.nan
+    invalid, unseen = ErrorCode.INVALID_GOAL, ErrorCode.BLOCK_NOT_SEEN
+    for action, goal, code, cause in [
+        (client.select, SelectPlacement.Goal(scene=scene, block=9), unseen, "block 9"),
+        (client.select, SelectPlacement.Goal(scene=scene, policy="best"), invalid, "'best'"),
+        (client.predict, PredictStability.Goal(scene=broken), invalid, "finite"),
+        (client.query, CausalQuery.Goal(target="nothing"), invalid, "nothing"),
+        (client.go_to, GoToPose.Goal(name="wave"), invalid, "stow, ready and look"),
+        (client.pick, PickAndPlace.Goal(scene=scene, block=1), ErrorCode.UNREACHABLE, "table"),
+        (client.explainer, Explain.Goal(question="how"), invalid, "'how'"),
+        (client.build_tower, BuildTower.Goal(base=0, queue=[1, 1]), invalid, "twice"),
+        (client.build_tower, BuildTower.Goal(base=0, queue=[0]), invalid, "part of the tower"),
+        (client.build_tower, BuildTower.Goal(base=8), unseen, "block 8"),
+        (client.place_block, PlaceBlock.Goal(mode=PlaceBlock.Goal.CARRY_OUT), invalid, "DECIDE"),
+    ]:
+        result = action.exchange(goal)
+        assert (result.error_code, cause in result.error_msg) == (code, True), result.error_msg
+
+
+def test_a_cancel_stops_the_arm_and_a_second_goal_meanwhile_is_busy(client):
+    carrying, cancel, second = threading.Event(), threading.Event(), []
+
+    def intrude():
+        assert carrying.wait(60)
+        second.append(client.place_block.exchange(PlaceBlock.Goal()))
+        cancel.set()
+
+    intruder = threading.Thread(target=intrude)
+    intruder.start()
+    result = client.build_tower.exchange(
+        BuildTower.Goal(), cancel, lambda f: f.status.endswith("lift") and carrying.set()
+    )
+    intruder.join()
+    assert second[0].error_code == PlaceBlock.Result.BUSY
+    assert (result.error_code, result.outcome) == (BuildTower.Result.CANCELLED, "aborted")
+    stopped = joint_positions(client)
+    time.sleep(0.5)
+    assert joint_positions(client) == pytest.approx(stopped, abs=0.001)
+    assert client.explain(Question(), result.episode).outcome == "aborted"
+
+
+def test_decide_then_carry_out_after_the_cancel(client, suite):
+    decided = client.place_block.call(PlaceBlock.Goal(base=0, block=2))
+    assert (decided.outcome, decided.decision.block) == ("", 2)
+    assert client.explain(Question(kind="decision")).text
+    placed = client.place_block.call(PlaceBlock.Goal(mode=PlaceBlock.Goal.CARRY_OUT))
+    assert (placed.episode, placed.outcome) == (decided.episode, "stood")
+    assert placed.height == decided.height + 1
+    landed = convert.to_scene(look(client)).block(2).pose.position
+    assert landed == pytest.approx(convert.to_pose(decided.decision.pose).position, abs=0.002)
+    logged = read_episode(suite.simulation.bag, placed.episode)
+    assert [event.stage for event in logged.every(StageStarted)] == list(STAGES)
+    assert logged.steps[0].decision == convert.to_decision(decided.decision)
+
+
+def test_the_command_line_builds_on_the_running_system(client, tmp_path):
+    built = run("build", "--blocks", 3, "--out", tmp_path, "--json")
+    assert built.returncode == 0, built.stderr
+    result = json.loads(built.stdout)
+    assert (result["outcome"], result["height"]) == ("stood", 3)
+    assert json.loads(run("explain", "--live", "--json").stdout)["text"] == result["explanation"]
+
+
+def test_a_placement_told_over_the_edge_falls_and_the_bag_answers_as_the_node(client, suite):
+    x, y = convert.to_scene(look(client)).block(0).pose.xy
+    goal = PlaceBlock.Goal(mode=PlaceBlock.Goal.PLACE_AT, base=0, position=[x, y + 0.055])
+    result = client.place_block.call(goal)
+    assert result.outcome == "fell"
+    for kind in ("outcome", "describe", "decision", "least-change"):
+        live = client.explain(Question(kind=kind), result.episode)
+        episode = read_episode(suite.simulation.bag, result.episode)
+        assert answer(episode, Question(kind=kind)) == live
+    blame = client.explain(Question(), result.episode).responsibility
+    assert "choice" in max(blame, key=blame.get)
+
+
+def test_parameters_are_declared_with_descriptions(client):
+    service = client.node.create_client(DescribeParameters, "executor/describe_parameters")
+    assert service.wait_for_service(10)
+    (speed,) = service.call(DescribeParameters.Request(names=["motion.speed"])).descriptors
+    assert speed.read_only
+    assert "top speed" in speed.description
