@@ -9,7 +9,7 @@ from scipy.spatial.transform import Rotation
 
 from causal_robot_py.core.pose import Pose
 from causal_robot_py.core.scene import BlockSet
-from causal_robot_py.core.transforms import to_matrix, to_pose
+from causal_robot_py.core.transforms import look_at, to_matrix, to_pose
 from causal_robot_py.perception.camera import Camera
 from causal_robot_py.perception.markers import marker_image
 
@@ -26,17 +26,7 @@ FACES = Rotation.from_euler(
 ).as_matrix()
 
 
-def looking_at(target, eye):
-    """The pose of an optical frame at `eye`."""
-    forward = np.subtract(target, eye) / math.dist(target, eye)
-    right = np.cross(forward, (0, 0, 1))
-    right /= np.linalg.norm(right)
-    matrix = np.eye(4)
-    matrix[:3] = np.column_stack([right, np.cross(forward, right), forward, eye])
-    return to_pose(matrix)
-
-
-HEAD = looking_at((0.5, 0, TABLE + SIDE), (0, 0, TABLE + 0.65))
+HEAD = look_at(eye=(0, 0, TABLE + 0.65), target=(0.5, 0, TABLE + SIDE))
 
 
 def resting(x, y, level=0, yaw=0.0):
@@ -69,7 +59,7 @@ def degraded(grey, rng, blur=0.0, noise=0.0):
 def random_scene(rng, tower=3, spare=2):
     """A head's pose, and the poses by id of a crooked tower and of spare cubes beside it."""
     x, y = rng.uniform(0.38, 0.6), rng.uniform(-0.04, 0.04)
-    head = looking_at((x, 0, TABLE + SIDE), (0, rng.uniform(-0.1, 0.1), TABLE + 0.65))
+    head = look_at(eye=(0, rng.uniform(-0.1, 0.1), TABLE + 0.65), target=(x, 0, TABLE + SIDE))
     places = rng.permutation(
         [(dx, dy) for dx in (-0.07, 0.06) for dy in (-0.27, -0.15, 0.15, 0.27)]
     )

@@ -11,7 +11,6 @@ from rendered_cubes import (
     TABLE,
     K,
     degraded,
-    looking_at,
     mismounted,
     render,
     resting,
@@ -22,7 +21,7 @@ from scored_frames import DETECTOR, gazebo_frames, rendered_frames, score, see
 
 from causal_robot_py.core.pose import Pose
 from causal_robot_py.core.scene import BlockSet
-from causal_robot_py.core.transforms import to_matrix, to_pose
+from causal_robot_py.core.transforms import look_at, to_matrix, to_pose
 from causal_robot_py.perception.blocks import locate_blocks, survey_blocks
 from causal_robot_py.perception.camera import Camera
 from causal_robot_py.perception.markers import MarkerDetector
@@ -88,7 +87,7 @@ def test_free_poses_have_honest_intervals():
 
 
 def test_a_far_lone_face_never_flips_to_its_mirror_pose():
-    head = looking_at((1.3, 0, TABLE), (0, 0, TABLE + 0.2))
+    head = look_at(eye=(0, 0, TABLE + 0.2), target=(1.3, 0, TABLE))
     truth = resting(1.3, 0, 0, 0.15)
     grey, rng = render({0: truth}, head), np.random.default_rng(0)
     for _ in range(20):

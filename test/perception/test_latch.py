@@ -2,9 +2,10 @@ import itertools
 
 import numpy as np
 import pytest
-from rendered_cubes import CAMERA, CUBES, HEAD, TABLE, degraded, looking_at, render, resting, tilted
+from rendered_cubes import CAMERA, CUBES, HEAD, TABLE, degraded, render, resting, tilted
 
 from causal_robot_py.core.errors import CausalRobotError, ErrorCode, InputError
+from causal_robot_py.core.transforms import look_at
 from causal_robot_py.perception.latch import Latch
 
 POSES = {0: resting(0.5, 0, 0, np.pi / 4), 1: resting(0.45, 0.2), 2: tilted(0.4, -0.2, 25, 0.5)}
@@ -28,7 +29,7 @@ def failure(latch):
 
 
 def test_two_frames_from_different_views_settle_a_still_scene():
-    aside = looking_at((0.5, 0.05, TABLE), (0.05, 0.1, TABLE + 0.6))
+    aside = look_at(eye=(0.05, 0.1, TABLE + 0.6), target=(0.5, 0.05, TABLE))
     latch = latched(STILL)
     latch.add(render(POSES, aside), CAMERA, aside, 1000.5)
     scene = latch.snapshot()

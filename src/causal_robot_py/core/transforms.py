@@ -1,10 +1,12 @@
 """Poses as 4 x 4 matrices. Apart from `pose`, because SciPy is slow to import."""
 
+import math
+
 import numpy as np
 from numpy.typing import NDArray
 from scipy.spatial.transform import Rotation
 
-from causal_robot_py.core.pose import Pose
+from causal_robot_py.core.pose import Pose, Vector3
 
 Transform = NDArray[np.float64]
 
@@ -21,3 +23,13 @@ def to_pose(matrix: Transform) -> Pose:
     """The inverse of `to_matrix`."""
     orientation = Rotation.from_matrix(matrix[:3, :3]).as_quat(canonical=True)
     return Pose(position=matrix[:3, 3].tolist(), orientation=orientation.tolist())
+
+
+def look_at(eye: Vector3, target: Vector3) -> Pose:
+    """The pose of a level optical frame at `eye`."""
+    forward = np.subtract(target, eye) / math.dist(target, eye)
+    right = np.cross(forward, (0, 0, 1))
+    right /= np.linalg.norm(right)
+    matrix = np.eye(4)
+    matrix[:3] = np.column_stack([right, np.cross(forward, right), forward, eye])
+    return to_pose(matrix)

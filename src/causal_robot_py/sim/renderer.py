@@ -16,7 +16,7 @@ from causal_robot_py.core.pose import Pose, Vector3
 from causal_robot_py.core.scene import Block, BlockSet
 from causal_robot_py.core.table import Table
 from causal_robot_py.core.trajectory import Joints
-from causal_robot_py.core.transforms import to_matrix, to_pose
+from causal_robot_py.core.transforms import to_matrix
 from causal_robot_py.files.robot import RobotProfile
 from causal_robot_py.perception.markers import marker_image
 from causal_robot_py.physics.bullet import connect
@@ -114,16 +114,6 @@ class Renderer:
             texture = self._client.loadTexture(path)
         self._client.changeVisualShape(body, -1, textureUniqueId=texture, rgbaColor=(1, 1, 1, 1))
         return body
-
-
-def look_at(eye: Vector3, target: Vector3) -> Pose:
-    """The pose of a level optical frame at `eye`."""
-    forward = np.subtract(target, eye) / math.dist(target, eye)
-    right = np.cross(forward, (0, 0, 1))
-    right /= np.linalg.norm(right)
-    matrix = np.eye(4)
-    matrix[:3] = np.column_stack([right, np.cross(forward, right), forward, eye])
-    return to_pose(matrix)
 
 
 def _projection(lens: Lens) -> NDArray[np.float64]:

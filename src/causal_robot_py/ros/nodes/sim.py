@@ -15,12 +15,13 @@ from trajectory_msgs.msg import JointTrajectory
 
 from causal_robot_py.core.errors import CausalRobotError, InputError
 from causal_robot_py.core.pose import Pose
+from causal_robot_py.core.transforms import look_at
 from causal_robot_py.files.robot import load_robot
 from causal_robot_py.ros import convert, qos
 from causal_robot_py.ros.node import SuiteNode
 from causal_robot_py.ros.wall_timer import every
 from causal_robot_py.sim.layout import scatter_blocks
-from causal_robot_py.sim.renderer import Lens, Renderer, look_at
+from causal_robot_py.sim.renderer import Lens, Renderer
 from causal_robot_py.sim.world import TICK, World
 
 _PERIOD = 0.025
