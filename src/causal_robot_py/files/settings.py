@@ -51,7 +51,7 @@ class SimSettings(Data):
     placement_error: tuple[Slip, Slip] = (0.0, 0.0)
     """Each block slips by this x and y, in metres, as it is released."""
     max_speed: Annotated[float, Field(ge=0.1, le=100.0)] = 20.0
-    """While anything moves, simulated time runs up to this many times faster than real time."""
+    """While the robot moves, simulated time runs up to this many times faster than real time."""
 
 
 class Settings(Data):

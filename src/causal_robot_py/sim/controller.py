@@ -37,9 +37,10 @@ class Controller:
             np.vstack([np.zeros_like(self._held), mine.velocities[ahead]]),
         )
 
-    def is_moving(self, now: float) -> bool:
-        """Whether a trajectory has begun and not ended."""
-        return self._spline is not None and bool(self._spline.x[0] <= now < self._spline.x[-1])
+    def is_moving(self, start: float, end: float) -> bool:
+        """Whether a trajectory is under way at any moment between two times."""
+        spline = self._spline
+        return spline is not None and bool(spline.x[0] < end and start < spline.x[-1])
 
     def setpoints(self, times: NDArray[np.float64]) -> Setpoint:
         """A row of positions and of velocities for each time."""

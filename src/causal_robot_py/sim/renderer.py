@@ -26,9 +26,12 @@ from causal_robot_py.sim.world import TABLE_THICKNESS
 _OVERSAMPLING = 2
 """PyBullet's software renderer has no anti-aliasing, without which corners jump by pixels."""
 _NEAR, _FAR = 0.05, 20.0
+_NOTHING = 0.9999
+"""The depth buffer exceeds this where nothing was drawn."""
 _MARKER_PIXELS = 504
 """A multiple of the cells across any marker: 6, 7, 8 or 9."""
-_FLOOR, _WOOD = (0.8, 0.82, 0.85, 1), (0.66, 0.53, 0.38, 1)
+_BACKDROP = (196, 204, 214, 255)
+_WOOD = (0.66, 0.53, 0.38, 1)
 _SHELL, _TRIM = (0.93, 0.93, 0.95, 1), (0.3, 0.32, 0.36, 1)
 
 
@@ -76,21 +79,22 @@ class Renderer:
             )
         width, height = lens.width * _OVERSAMPLING, lens.height * _OVERSAMPLING
         view = np.diag([1, -1, -1, 1]) @ np.linalg.inv(to_matrix(camera))
-        pixels = self._client.getCameraImage(
+        _, _, pixels, depth, _ = self._client.getCameraImage(
             *(width, height, view.ravel("F"), _projection(lens).ravel("F")),
             lightDirection=(-1.0, 0.6, 2.0),
             lightAmbientCoeff=0.65,
             lightDiffuseCoeff=0.35,
             lightSpecularCoeff=0.0,
             flags=pybullet.ER_NO_SEGMENTATION_MASK,
-        )[2]
-        rgba = np.asarray(pixels, np.uint8).reshape(height, width, 4)
+        )
+        rgba = np.array(pixels, np.uint8).reshape(height, width, 4)
+        # Drawing a floor would take longer than all the rest.
+        rgba[np.reshape(depth, (height, width)) > _NOTHING] = _BACKDROP
         small = cv2.resize(rgba, (lens.width, lens.height), interpolation=cv2.INTER_AREA)
         return np.ascontiguousarray(small[..., :3], np.uint8)
 
     def _add_furniture(self, table: Table) -> None:
         (x, y), (depth, width), height = table.centre, table.size, table.height
-        self._add_box((0, 0, -0.01), (8, 8, 0.02), _FLOOR)
         self._add_box((x, y, height - TABLE_THICKNESS / 2), (depth, width, TABLE_THICKNESS), _WOOD)
         leg = height - TABLE_THICKNESS
         for i, j in product((-0.44, 0.44), repeat=2):

@@ -83,6 +83,11 @@ class World:
         """Whether nothing has moved for a while."""
         return self._ticks_to_settle == 0
 
+    @property
+    def is_commanded(self) -> bool:
+        """Whether the next tick follows a trajectory."""
+        return any(c.is_moving(self.time, self.time + TICK) for c in self._controllers.values())
+
     def command(self, controller: str, trajectory: Trajectory, start: float = 0.0) -> None:
         """Give a controller a trajectory that begins at `start`; 0 means now."""
         actual, _ = self.robot.state()
@@ -98,7 +103,7 @@ class World:
 
     def tick(self) -> None:
         """Advance by `TICK`. At rest, only the clock does."""
-        commanded = any(c.is_moving(self.time + TICK) for c in self._controllers.values())
+        commanded = self.is_commanded
         if commanded or not self.is_at_rest:
             self._simulate()
             if commanded or self._anything_moves():

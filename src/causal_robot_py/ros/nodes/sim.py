@@ -26,7 +26,7 @@ from causal_robot_py.sim.world import TICK, World
 
 _PERIOD = 0.025
 _FRAME_GAP = 0.1
-"""Real seconds between frames at rest; while anything moves, five times that."""
+"""Real seconds between frames; while the robot moves, five times that."""
 
 
 @dataclass
@@ -38,7 +38,7 @@ class _Camera:
 
 
 class SimNode(SuiteNode):
-    """Runs in real time at rest and faster in motion, and renders only for a subscriber."""
+    """Runs faster than real time while the robot moves, and renders only for a subscriber."""
 
     SECTIONS = ("robot", "table", "blocks", "sim")
 
@@ -81,7 +81,7 @@ class SimNode(SuiteNode):
 
     def _overview_camera(self) -> _Camera:
         (x, y), height = self.settings.table.focus, self.settings.table.height
-        pose = look_at(eye=(x + 0.95, y + 1.05, height + 0.6), target=(x - 0.25, y, height + 0.22))
+        pose = look_at(eye=(x + 1.0, y + 1.15, height + 0.6), target=(x - 0.25, y, height + 0.26))
         publisher = self.create_publisher(Image, "overview/image", 1)
         return _Camera(publisher, "overview", Lens(640, 480, 0.95), lambda: pose)
 
@@ -94,18 +94,19 @@ class SimNode(SuiteNode):
 
     def _cycle(self) -> None:
         world, now = self._world, time.monotonic()
-        was_at_rest = world.is_at_rest
-        speed = 1.0 if was_at_rest else self.settings.sim.max_speed
+        # Only a trajectory runs fast: a clock that raced on would make the next one arrive late.
+        hurrying = world.is_commanded
+        speed = self.settings.sim.max_speed if hurrying else 1.0
         self._owed = self._owed % TICK + min(now - self._last_cycle, 2 * _PERIOD) * speed
         self._last_cycle, began = now, world.time
         while self._owed >= TICK and time.monotonic() < now + _PERIOD:
             world.tick()
             self._owed -= TICK
-            if world.is_at_rest and not was_at_rest:
+            if hurrying and not world.is_commanded:
                 break
         if world.time > began:
             self._publish_state()
-            if now - self._last_frame > _FRAME_GAP * (1 if world.is_at_rest else 5):
+            if now - self._last_frame > _FRAME_GAP * (5 if hurrying else 1):
                 self._render()
 
     def _publish_state(self) -> None:
