@@ -43,6 +43,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return _fail(str(error), BAD_INPUT)
     except CausalRobotError as error:
         return _fail(str(error), FAULT)
+    except ModuleNotFoundError as error:
+        return _fail(f"this command needs {error.name}, which is not installed here", FAULT)
     except OSError as error:
         if error.filename is None:
             return _fail(str(error), FAULT)

@@ -4,11 +4,11 @@ import signal
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import typer
 
@@ -99,7 +99,7 @@ def interruption() -> Iterator[threading.Event]:
 
 def run_tower(
     client: "Client",
-    goal: Any,
+    goal: Mapping[str, object],
     folder: Path,
     progress: Progress,
     interrupted: threading.Event,
@@ -116,9 +116,7 @@ def run_tower(
             raise typer.Exit(INTERRUPTED)
 
     client.wait_until_ready(patience, check_start)
-    result = client.build_tower.exchange(
-        goal, interrupted, lambda feedback: progress(feedback.status), check_nodes
-    )
+    result = client.build(interrupted, progress, check_nodes, **goal)
     check_nodes()
     if not result.episode or result.error_code == ErrorCode.INVALID_GOAL:
         checked(result)

@@ -9,20 +9,20 @@ from contextlib import contextmanager
 from typing import Any
 
 import rclpy
+from rclpy.exceptions import InvalidNamespaceException
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.qos import QoSProfile
 from rclpy.signals import SignalHandlerOptions
+from rclpy.validate_namespace import validate_namespace
 
 from causal_robot.action import BuildTower, CausalQuery, Explain, PlaceBlock, PredictStability
-from causal_robot_py.core.errors import CausalRobotError, ErrorCode
+from causal_robot_py.core.errors import CausalRobotError, ErrorCode, InputError
 from causal_robot_py.core.explanation import Explanation, Question
 from causal_robot_py.core.names import DEFAULT_NAMESPACE
 from causal_robot_py.ros import convert
 from causal_robot_py.ros.action_client import RemoteAction
 from causal_robot_py.ros.remote_robot import Peers
-
-__all__ = ["BuildTower", "Client", "connect", "explain_live"]
 
 _HOUR = 3600
 
@@ -59,6 +59,17 @@ class Client(Peers):
                 raise CausalRobotError(message, ErrorCode.NOT_READY)
             time.sleep(0.05)
 
+    def build(
+        self,
+        cancelled: threading.Event,
+        report: Callable[[str], None],
+        check: Callable[[], None],
+        **fields: object,
+    ) -> Any:
+        """The result of a `BuildTower` goal with these fields, whatever its error code."""
+        goal = BuildTower.Goal(**fields)
+        return self.build_tower.exchange(goal, cancelled, lambda f: report(f.status), check)
+
     def explain(self, question: Question, episode: str | None = None) -> Explanation:
         """Ask the explainer about an episode; by default the latest."""
         goal = convert.explain_goal(question, episode or "")
@@ -82,6 +93,10 @@ class Client(Peers):
 @contextmanager
 def connect(namespace: str = DEFAULT_NAMESPACE) -> Iterator[Client]:
     """A client that spins on a thread and in a ROS context of its own."""
+    try:
+        validate_namespace(namespace if namespace.startswith("/") else f"/{namespace}")
+    except InvalidNamespaceException as error:
+        raise InputError(f"{namespace!r} is not a ROS namespace, such as /robot_1") from error
     context = rclpy.Context()
     quiet = ["--ros-args", "--disable-external-lib-logs", "--disable-rosout-logs"]
     rclpy.init(args=quiet, context=context, signal_handler_options=SignalHandlerOptions.NO)

@@ -37,16 +37,16 @@ def command(
 ) -> None:
     """Build a tower on a running system, and explain it."""
     from causal_robot_py.cli.tower_run import Progress, interruption, new_run_folder, run_tower
-    from causal_robot_py.ros.client import BuildTower, connect
+    from causal_robot_py.ros.client import connect
     from causal_robot_py.ros.convert import to_policy
 
-    goal = BuildTower.Goal(
-        base=-1 if base is None else base,
-        queue=block or [],
-        max_height=blocks or 0,
-        policy=to_policy(policy or "") or "",
-        seed=seed,
-    )
+    goal = {
+        "base": -1 if base is None else base,
+        "queue": block or [],
+        "max_height": blocks or 0,
+        "policy": to_policy(policy or "") or "",
+        "seed": seed,
+    }
     with interruption() as interrupted, connect(namespace) as client:
         run = run_tower(client, goal, new_run_folder(out), Progress(), interrupted, patience=10)
     run.print(as_json=as_json)

@@ -40,13 +40,13 @@ def command(
         "sim.placement_error": placement_error,
     }
     settings = simulation_settings(params_file, options)
-
-    from causal_robot_py.ros.client import BuildTower, connect
-
-    goal = BuildTower.Goal(base=0, queue=range(1, settings.sim.blocks), seed=settings.sim.seed)
+    goal = {"base": 0, "queue": range(1, settings.sim.blocks), "seed": settings.sim.seed}
     folder, progress = new_run_folder(out), Progress()
     with interruption() as interrupted, run_simulation(settings, folder) as simulation:
         progress(f"starting the nodes on ROS domain {simulation.domain}, in {folder}")
+        # ROS reads the environment as it loads, so it must not load before it is isolated.
+        from causal_robot_py.ros.client import connect
+
         with connect() as client:
             run = run_tower(
                 client, goal, folder, progress, interrupted, 180, simulation.supervisor.check
