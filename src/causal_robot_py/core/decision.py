@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from causal_robot_py.core.data import Data
 from causal_robot_py.core.noise import Noise
@@ -11,6 +11,10 @@ from causal_robot_py.core.pose import Pose, Vector2
 Probability = Annotated[float, Field(ge=0.0, le=1.0)]
 Policy = Literal["greedy", "centre"]
 
+MAX_SAMPLES = 100_000
+MAX_PAIRS = 50_000_000
+"""Of a candidate and a draw, in one decision."""
+
 
 class DecisionRule(Data):
     """How candidates are weighed and one is chosen (thesis 5.4.3.2)."""
@@ -18,11 +22,21 @@ class DecisionRule(Data):
     threshold: Probability = 0.8
     """The robot declines a placement that is less likely than this to stand."""
     cluster: Probability = 0.01
-    """Candidates within this of the best are averaged into the choice."""
+    """Candidates within this share of the best are averaged into the choice."""
     grid: Annotated[int, Field(ge=2, le=101)] = 21
     """Candidates along each side of the top face."""
-    samples: Annotated[int, Field(ge=1, le=100_000)] = 1000
+    samples: Annotated[int, Field(ge=1, le=MAX_SAMPLES)] = 1024
     """Draws of the noise for each candidate."""
+    objective: Literal["probability", "cvar"] = "probability"
+    """What to maximise: the chance to stand, or the mean margin in the worst draws (cvar)."""
+    tail: Annotated[float, Field(gt=0.0, le=1.0)] = 0.05
+    """The share of the draws that cvar counts as the worst."""
+
+    @model_validator(mode="after")
+    def _is_affordable(self) -> "DecisionRule":
+        if self.grid**2 * self.samples > MAX_PAIRS:
+            raise ValueError(f"grid x grid x samples may be at most {MAX_PAIRS:,}")
+        return self
 
 
 class Candidate(Data):

@@ -1,0 +1,161 @@
+"""Choosing where the next block goes (thesis 5.4.3.2)."""
+
+import math
+from collections.abc import Sequence
+from typing import Literal, get_args
+
+import numpy as np
+
+from causal_robot_py.core.decision import Decision, DecisionRule, Policy
+from causal_robot_py.core.errors import InputError
+from causal_robot_py.core.noise import Noise
+from causal_robot_py.core.pose import Pose, Vector2
+from causal_robot_py.core.scene import Block, Scene
+from causal_robot_py.physics.statics import Array, Margins, Statics
+from causal_robot_py.physics.support import lies_flat, pile_around, rests_on
+from causal_robot_py.stacking.model import TowerModel
+from causal_robot_py.stacking.prediction import Prediction
+from causal_robot_py.stacking.tower import tallest_tower, tower_on
+
+MAX_ROLLOUT_GRID = 5
+_DEFAULT_RULE = DecisionRule()
+
+
+def select_placement(
+    scene: Scene,
+    block: Block,
+    noise: Noise,
+    *,
+    base: int | None = None,
+    rule: DecisionRule = _DEFAULT_RULE,
+    policy: Policy = "greedy",
+    seed: int = 0,
+) -> Decision:
+    """Where to put `block` on the tower on `base`, by default the tallest.
+
+        choice = select_placement(scene, block, Noise())
+        choice.pose, choice.p_stable, choice.accepted, choice.candidates
+
+    The block takes the yaw of the one below. The policy "centre" is the thesis's baseline.
+    """
+    if policy not in get_args(Policy):
+        raise InputError(f"there is no policy {policy!r}; use {' or '.join(get_args(Policy))}")
+    options = Options.in_scene(scene, block, noise, base, rule, seed)
+    return options.decide(options.best() if policy == "greedy" else options.top.pose.xy, policy)
+
+
+def assess_placement(
+    scene: Scene,
+    block: Block,
+    position: Vector2,
+    noise: Noise,
+    *,
+    base: int | None = None,
+    rule: DecisionRule = _DEFAULT_RULE,
+    seed: int = 0,
+) -> Decision:
+    """The decision to aim `block` at `position`, in the scene's frame."""
+    if not all(map(math.isfinite, position)):
+        raise InputError(f"a position must be two finite numbers; got {position}")
+    return Options.in_scene(scene, block, noise, base, rule, seed).decide(position, "told")
+
+
+class Options:
+    """The places where one block could go on one tower, all weighed on the same draws.
+
+    `standing` is the evidence that the tower stands now, which a robot has and a table has not.
+    """
+
+    def __init__(
+        self,
+        scene: Scene,
+        tower: Sequence[Block],
+        block: Block,
+        noise: Noise,
+        rule: DecisionRule = _DEFAULT_RULE,
+        seed: int = 0,
+        *,
+        standing: bool = True,
+    ) -> None:
+        self._scene, self._tower = scene, tower
+        self._noise, self._rule, self._seed = noise, rule, seed
+        self.top = top = tower[-1]
+        pose = Pose.upright(*top.pose.xy, top.top + block.size[2] / 2, top.pose.yaw)
+        self._new = block.model_copy(update={"pose": pose, "resting": True})
+        others = [other for other in scene.blocks if other.id != block.id]
+        pile = pile_around(tower[0], others) if len(others) > len(tower) else tower
+        self._model = TowerModel(pile, noise, scene.table_height, self._new)
+        worlds = self._model.draw(rule.samples, seed)
+        self._worlds = self._model.given_standing(worlds) if standing else worlds
+        self.aims = self._grid()
+        self._margins = self.margins(self.aims)
+        self._chances = (self._margins > 0).sum(axis=1, dtype=np.int32) / len(self._worlds)
+
+    @classmethod
+    def in_scene(
+        cls,
+        scene: Scene,
+        block: Block,
+        noise: Noise,
+        base: int | None,
+        rule: DecisionRule,
+        seed: int,
+    ) -> "Options":
+        """The options on the tower on `base`, or on the tallest."""
+        tower = tallest_tower(scene, without=[block.id]) if base is None else tower_on(scene, base)
+        if any(member.id == block.id for member in tower):
+            raise InputError(f"block {block.id} is part of the tower, so it cannot go on top")
+        if not lies_flat(tower[0]):
+            raise InputError(f"block {tower[0].id} is not resting flat, so it cannot be a base")
+        if any(rests_on(other, block) for other in scene.blocks if scene.find(block.id)):
+            raise InputError(f"block {block.id} has another block on top of it")
+        return cls(scene, tower, block, noise, rule, seed)
+
+    def margins(self, aims: Sequence[Vector2] | Array) -> Margins:
+        """By aim and world, a number that is positive if everything stands."""
+        return self._model.margins(self._worlds, np.subtract(aims, self.top.pose.xy))
+
+    def best(self) -> Vector2:
+        """The centroid of the candidates that are nearly the best.
+
+        Where many tie, as they do with little noise, that lies deep inside the safe region.
+        """
+        rule, chances = self._rule, self._chances
+        if rule.objective == "probability" and chances.max() > 0:
+            least = chances.max() * (1 - rule.cluster)
+            near = chances >= max(least, rule.threshold if chances.max() >= rule.threshold else 0)
+        else:
+            worst = math.ceil(rule.tail * len(self._worlds))
+            cvar = np.partition(self._margins, worst - 1, axis=1)[:, :worst].mean(axis=1)
+            near = cvar >= cvar.max() - rule.cluster * min(self.top.size[:2]) / 2
+        x, y = self.aims[near].mean(axis=0).tolist()
+        return x, y
+
+    def decide(self, aim: Vector2, policy: Policy | Literal["told"]) -> Decision:
+        """The decision to aim there."""
+        prediction = Prediction.from_margins(self.margins([aim]))
+        candidates = zip(self.aims.round(7).tolist(), self._chances.tolist(), strict=True)
+        return Decision(
+            scene_id=self._scene.id,
+            block=self._new.id,
+            tower=tuple(block.id for block in self._tower),
+            policy=policy,
+            pose=Pose.upright(*aim, self._new.pose.position[2], self.top.pose.yaw),
+            **prediction._asdict(),
+            accepted=prediction.p_stable >= self._rule.threshold,
+            candidates=[{"position": xy, "p_stable": chance} for xy, chance in candidates],
+            noise=self._noise,
+            rule=self._rule,
+            seed=self._seed,
+        )
+
+    def _grid(self) -> Array:
+        """Aims that land, on average, in the middles of equal cells of the true top face."""
+        count = self._rule.grid
+        if not self._model.uses_statics:
+            count = min(count, MAX_ROLLOUT_GRID)
+        steps = (2 * np.arange(count) + 1) / count - 1
+        cells = np.stack(np.meshgrid(steps, steps, indexing="ij"), axis=-1).reshape(-1, 2)
+        face = Statics.of([self.top])
+        bias = np.add(self._noise.perception.bias, self._noise.placement.bias)
+        return np.asarray((cells * face.half_faces[0]) @ face.axes[0] + self.top.pose.xy - bias)
