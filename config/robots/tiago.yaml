@@ -3,6 +3,8 @@ format_version: 1
 urdf: tiago.urdf
 frame: base_footprint
 joint_states: /joint_states
+# A std_msgs/Bool that is true while the run-stop is pressed.
+run_stop: /power/is_emergency
 
 camera:
   image: /head_front_camera/rgb/image_raw

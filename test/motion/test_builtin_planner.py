@@ -12,7 +12,7 @@ from causal_robot_py.motion.surroundings import Box, Surroundings
 
 ROBOT = load_robot("tiago")
 READY = dict.fromkeys(ROBOT.joints, 0.0) | ROBOT.arm.pose("ready") | ROBOT.gripper.joints_at(0.09)
-TABLE = Surroundings.of(SETTINGS.table, [])
+TABLE = Surroundings.of(SETTINGS.table, SETTINGS.motion, [])
 GRASP = next(grasps(Block(id=0, pose=Pose.upright(0.6, 0.1, 0.5875)), ROBOT.gripper))
 SPEED = 0.3
 

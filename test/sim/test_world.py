@@ -30,7 +30,7 @@ def test_the_robot_sees_every_block_only_once_it_looks():
     rig = Rig(count=6, seed=3)
     assert seen_by(rig) == ()
     rig.go_to("ready")
-    rig.arm.look()
+    rig.arm.look(rig.stages.append)
     seen = {block.id: block.pose.position for block in seen_by(rig)}
     assert sorted(seen) == list(range(6))
     for block, position in seen.items():

@@ -4,14 +4,27 @@ import sys
 from dataclasses import dataclass
 from typing import Any
 
+from causal_robot_py.core.errors import InputError
 from causal_robot_py.files.settings import Settings
 
 RECORDER = "blackbox"
 # Those that import torch come first, since they take longest to start.
-NODES = ("inference", "explainer", "sim", "perception", "executor", "task", RECORDER)
+REASONING_NODES = ("inference", "explainer", "perception", "task")
+ROBOT_NODES = ("executor", RECORDER)
+NODES = (*REASONING_NODES, *ROBOT_NODES, "sim")
+PARTS = {
+    "all": (*REASONING_NODES, *ROBOT_NODES),
+    "robot": ROBOT_NODES,
+    "reasoning": REASONING_NODES,
+}
 
-SIM_DEFAULTS = {"motion.speed": 0.5}
-"""Nothing can be hurt in simulation, so the arm is brisker there than on hardware."""
+SIM_DEFAULTS = {
+    "motion.planner": "builtin",
+    # Nothing can be hurt in simulation, and a simulator falls silent while it renders.
+    "motion.speed": 0.5,
+    "safety.joint_state_timeout": 5.0,
+    "safety.heartbeat_timeout": 5.0,
+}
 
 
 @dataclass(frozen=True)
@@ -27,7 +40,19 @@ class NodeSpec:
         return [sys.executable, "-m", "causal_robot_py", "node", self.name, "--"]
 
 
+def suite(settings: Settings, part: str = "all", *, use_sim_time: bool = False) -> list[NodeSpec]:
+    """The suite's nodes: all, those that stay on the robot, or those that may run elsewhere."""
+    if part not in PARTS:
+        raise InputError(f"nodes must be one of {', '.join(PARTS)}, not {part!r}")
+    return [_node(name, settings, use_sim_time=use_sim_time) for name in PARTS[part]]
+
+
 def simulated_suite(settings: Settings) -> list[NodeSpec]:
-    """The embedded robot and every node of the suite."""
-    parameters = settings.parameters()
-    return [NodeSpec(name, parameters | {"use_sim_time": name != "sim"}) for name in NODES]
+    """The whole suite and the embedded robot."""
+    return [*suite(settings, use_sim_time=True), _node("sim", settings, use_sim_time=False)]
+
+
+def _node(name: str, settings: Settings, *, use_sim_time: bool) -> NodeSpec:
+    # ROS cannot tell the type of an empty list, and each is its setting's default.
+    parameters = {key: value for key, value in settings.parameters().items() if value != []}
+    return NodeSpec(name, parameters | {"use_sim_time": use_sim_time})

@@ -51,6 +51,15 @@ class HeadProfile(Data):
     joints: Names
 
 
+class BaseProfile(Data):
+    """A holonomic base that the arm's motions use."""
+
+    joints: tuple[str, str, str]
+    """x, y and heading in the robot's frame; their limits in the URDF bound the base's travel."""
+    odometry: str
+    """The topic that reports them, since they are not among the joint states."""
+
+
 class GripperProfile(Data):
     """A two-fingered hand whose joints all take the same position."""
 
@@ -84,11 +93,13 @@ class RobotProfile(Data):
     urdf: Path
     frame: str
     joint_states: str
+    run_stop: str
     camera: CameraProfile
     controllers: dict[str, Names]
     arm: ArmProfile
     head: HeadProfile
     gripper: GripperProfile
+    base: BaseProfile | None = None
     touching_links: tuple[tuple[str, str], ...] = ()
 
     @model_validator(mode="after")

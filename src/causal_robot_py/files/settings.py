@@ -1,16 +1,18 @@
 """Every setting of the suite. The nodes' ROS parameters are these, with dotted names."""
 
 import difflib
+import operator
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
-from pydantic import Field, ValidationError
+from pydantic import Field, ValidationError, model_validator
 
 from causal_robot_py.core.data import Data, describe_invalid
 from causal_robot_py.core.decision import DecisionRule, Policy
 from causal_robot_py.core.errors import InputError
 from causal_robot_py.core.noise import Noise
+from causal_robot_py.core.pose import Vector2, Vector3
 from causal_robot_py.core.scene import BlockSet
 from causal_robot_py.core.table import Table
 from causal_robot_py.files.yaml_file import read_yaml
@@ -19,17 +21,48 @@ MAX_SIMULATED_BLOCKS = 6
 _DEEPEST = 5
 
 Slip = Annotated[float, Field(ge=-0.2, le=0.2)]
+Timeout = Annotated[float, Field(ge=0.05, le=5.0)]
 
 
 class MotionSettings(Data):
     """How the arm moves."""
 
+    planner: Literal["move_group", "moveit_py", "builtin"] = "move_group"
+    """The robot's running move_group, a moveit_py of our own, or the built-in planner."""
     speed: Annotated[float, Field(ge=0.01, le=1.0)] = 0.15
     """The fraction of each joint's top speed that the arm may use."""
     clearance: Annotated[float, Field(ge=0.0, le=0.03)] = 0.015
     """How far free motions keep from the table and the blocks, in metres."""
     release_height: Annotated[float, Field(ge=0.001, le=0.05)] = 0.002
     """How far above its target a block is let go, in metres."""
+    workspace_min: Vector2 = (-0.9, -1.0)
+    """No part of the robot goes below this x and y, in the robot's frame."""
+    workspace_max: Vector3 = (1.3, 1.0, 1.9)
+    """No part of the robot goes beyond this x, y and z."""
+    obstacles: Annotated[tuple[float, ...], Field(max_length=600)] = ()
+    """Boxes to keep clear of, six numbers each: the centre's x, y and z, then the three sides."""
+
+    @model_validator(mode="after")
+    def _boxes_are_boxes(self) -> "MotionSettings":
+        sides = [side for i, side in enumerate(self.obstacles) if i % 6 >= 3]
+        if len(self.obstacles) % 6 or min(sides, default=1) <= 0:
+            raise ValueError("each of the obstacles takes a centre and three positive sides")
+        if min(map(operator.sub, self.workspace_max, (*self.workspace_min, 0))) <= 0:
+            raise ValueError("workspace_max must lie beyond workspace_min, and above the floor")
+        return self
+
+
+class SafetySettings(Data):
+    """When the arm may move, and when it must stop."""
+
+    dry_run: bool = False
+    """Show each motion on the markers topic, and make none."""
+    step: bool = False
+    """Wait before each stage until a person calls the next_stage service."""
+    joint_state_timeout: Timeout = 0.25
+    """The arm stops when no new joint state has come for this many seconds."""
+    heartbeat_timeout: Timeout = 0.5
+    """The arm stops when the task node has been silent for this many seconds."""
 
 
 class BlackboxSettings(Data):
@@ -68,6 +101,7 @@ class Settings(Data):
     model: str = ""
     """A causal model of your own, as module:function or file.py:function."""
     motion: MotionSettings = MotionSettings()
+    safety: SafetySettings = SafetySettings()
     blackbox: BlackboxSettings = BlackboxSettings()
     sim: SimSettings = SimSettings()
 

@@ -94,7 +94,7 @@ class Manipulator:
             return
         known = self._around()
         cautious_first = (
-            Surroundings.of(self._table, self._blocks.values(), _UNSEEN_HEIGHT),
+            Surroundings.of(self._table, self._settings, self._blocks.values(), _UNSEEN_HEIGHT),
             known.padded(self._settings.clearance),
             known,
         )
@@ -105,12 +105,13 @@ class Manipulator:
                 return
         raise _unreachable(f"no collision-free motion to the {name} pose was found")
 
-    def look(self) -> None:
+    def look(self, report: Report) -> None:
         """Aim the head at the blocks."""
         start = self._drive.positions()
         point = (*self._table.focus, self._table.height + _GAZE_HEIGHT)
         goal = aim_head(self._planner, self._robot, start, point)
         if any(abs(start[joint] - goal[joint]) > 0.01 for joint in goal):
+            report("look")
             self._drive.follow(self._stages.direct(start, goal))
 
     def see(self, scene: Scene) -> None:
@@ -130,14 +131,19 @@ class Manipulator:
             raise _unreachable(f"the target {_point(target)} is not over the table")
 
     def _around(self, without: int | None = None) -> Surroundings:
-        return Surroundings.of(self._table, (b for b in self._blocks.values() if b.id != without))
+        return Surroundings.of(
+            self._table, self._settings, (b for b in self._blocks.values() if b.id != without)
+        )
 
     def _plan(self, start: Joints, scene: Scene, block: Block, target: Pose) -> tuple[Grasp, Plan]:
         if not block.resting:
             raise _unreachable(f"block {block.id} does not lie flat")
-        around = Surroundings.of(self._table, (b for b in scene.blocks if b.id != block.id))
+        around = Surroundings.of(
+            self._table, self._settings, (b for b in scene.blocks if b.id != block.id)
+        )
         failure = f"block {block.id} at {_point(block.pose)} cannot be picked up"
         for grasp in grasps(block, self._robot.gripper):
+            self._drive.raise_if_stopped()
             for pick in self._stages.picks(start, grasp, around):
                 failure = f"block {block.id} cannot be set down at {_point(target)}"
                 for place in self._stages.places(after(start, pick), grasp, target, around):

@@ -43,6 +43,9 @@ class Drive(Protocol):
     def positions(self) -> Joints:
         """Where every joint is now."""
 
+    def raise_if_stopped(self) -> None:
+        """Raise if the goal has been cancelled or a stop has been triggered."""
+
     def follow(self, trajectory: Trajectory, *, may_stall: bool = False) -> None:
         """Return once the joints are at rest at its end or, with `may_stall`, short of it.
 

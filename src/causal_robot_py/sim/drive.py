@@ -19,6 +19,9 @@ class SimDrive:
         """Where every joint is now."""
         return self._world.robot.state()[0]
 
+    def raise_if_stopped(self) -> None:
+        """Nothing stops this drive."""
+
     def follow(self, trajectory: Trajectory, *, may_stall: bool = False) -> None:
         """Run the trajectory, and let the world come to rest."""
         world = self._world

@@ -47,7 +47,7 @@ class ExecutorNode(SuiteNode):
         if goal.request.scene.id:
             self._manipulator.see(to_scene(goal.request.scene))
         if name == "look":
-            self._manipulator.look()
+            self._manipulator.look(lambda stage: goal.report(stage=stage))
         else:
             self._manipulator.go_to(name, lambda stage: goal.report(stage=stage))
 
