@@ -49,3 +49,9 @@ touching_links:
   - [gripper_left_finger_link, gripper_right_finger_link]
   - [torso_lift_link, torso_fixed_link]
   - [torso_lift_link, head_2_link]
+
+moveit:
+  group: arm_torso
+  package: tiago_moveit_config
+  # Without the wrist's force sensor, this is config/srdf/tiago_pal-gripper.srdf.
+  srdf: config/srdf/tiago_pal-gripper_schunk-ft.srdf

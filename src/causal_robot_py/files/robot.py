@@ -10,6 +10,7 @@ from causal_robot_py.core.data import Data, describe_invalid
 from causal_robot_py.core.errors import InputError
 from causal_robot_py.core.pose import Pose
 from causal_robot_py.core.trajectory import Joints, Trajectory
+from causal_robot_py.files.moveit_profile import MoveItProfile
 from causal_robot_py.files.resources import resource_folder
 from causal_robot_py.files.yaml_file import read_yaml
 
@@ -101,6 +102,7 @@ class RobotProfile(Data):
     gripper: GripperProfile
     base: BaseProfile | None = None
     touching_links: tuple[tuple[str, str], ...] = ()
+    moveit: MoveItProfile = MoveItProfile()
 
     @model_validator(mode="after")
     def _joints_have_controllers(self) -> "RobotProfile":
