@@ -66,9 +66,13 @@ class GripperProfile(Data):
 
     joints: Names
     gaps: Annotated[dict[float, float], Field(min_length=2)]
+    springs: tuple[str, ...] = ()
+    """Joints without a motor, one to a finger, whose position adds to that finger's opening."""
+    squeeze: Annotated[float, Field(gt=0.0)] = 0.008
+    """The fingers are told to close this much further than the block allows."""
     frame: str
     grip: Pose
-    links: Names
+    links: tuple[str, str]
     pitches: Annotated[tuple[float, ...], Field(min_length=1)]
 
     @property
@@ -82,13 +86,19 @@ class GripperProfile(Data):
         return dict.fromkeys(self.joints, float(np.interp(gap, gaps, positions)))
 
     def gap_at(self, joints: Joints) -> float:
-        """The inverse of `joints_at`."""
+        """The gap between the fingertips, which bent springs make wider than the motors say."""
         positions, gaps = zip(*sorted(self.gaps.items()), strict=True)
-        return float(np.interp(np.mean([joints[name] for name in self.joints]), positions, gaps))
+        motors = np.mean([joints[name] for name in self.joints])
+        bends = [joints.get(name, 0.0) for name in self.springs] or [0.0]
+        return float(np.interp(motors + np.array(bends), positions, gaps).mean())
+
+    def shape_at(self, gap: float) -> Joints:
+        """The hand's shape at this gap, for collision checks: nothing pressed, nothing bent."""
+        return self.joints_at(gap) | dict.fromkeys(self.springs, 0.0)
 
 
 class RobotProfile(Data):
-    """`config/robots/tiago.yaml` is a commented example."""
+    """`docs/robots.md` describes each key."""
 
     format_version: Literal[1]
     urdf: Path
