@@ -59,3 +59,8 @@ touching_links:
   - [hand_l_spring_proximal_link, hand_l_distal_link]
   - [hand_r_spring_proximal_link, hand_r_distal_link]
   - [hand_l_distal_link, hand_r_distal_link]
+
+moveit:
+  group: whole_body
+  package: hsrb_moveit_config
+  srdf: config/hsrb.srdf
