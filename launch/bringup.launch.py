@@ -1,12 +1,12 @@
 """The suite on a real robot, or beside a simulator that is already running."""
 
-from launch import LaunchContext, LaunchDescription
 from launch.actions import DeclareLaunchArgument
 from launch_ros.actions import Node
 
 from causal_robot_py.bringup.nodes import PARTS, suite
 from causal_robot_py.bringup.preflight import checked_settings
 from causal_robot_py.ros.launching import describe_launch, given_settings, is_on, start_nodes
+from launch import LaunchContext, LaunchDescription
 
 
 def start(context: LaunchContext) -> list[Node]:

@@ -2,13 +2,13 @@
 
 import os
 
-from launch import LaunchContext, LaunchDescription
 from launch_ros.actions import Node
 
 from causal_robot_py.bringup.isolation import local_environment
 from causal_robot_py.bringup.nodes import simulated_suite
 from causal_robot_py.bringup.preflight import simulation_settings
 from causal_robot_py.ros.launching import describe_launch, given_settings, start_nodes
+from launch import LaunchContext, LaunchDescription
 
 
 def start(context: LaunchContext) -> list[Node]:

@@ -7,6 +7,7 @@ import time
 from pathlib import Path
 
 import pytest
+from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
 from rcl_interfaces.srv import DescribeParameters
 from rclpy.qos import QoSProfile
 from sensor_msgs.msg import JointState
@@ -24,12 +25,15 @@ from causal_robot.action import (
     SelectPlacement,
 )
 from causal_robot_py.blackbox.reader import read_episode
+from causal_robot_py.bringup.nodes import NODES
 from causal_robot_py.core.errors import ErrorCode
 from causal_robot_py.core.events import StageStarted
 from causal_robot_py.core.explanation import Question
 from causal_robot_py.explanation.answers import answer
+from causal_robot_py.files.robot import load_robot
 from causal_robot_py.motion.stages import STAGES
 from causal_robot_py.ros import convert
+from causal_robot_py.ros.spinning import call_service, listening
 
 MODEL = f"{Path(__file__).parents[2]}/examples/pouring.py:model"
 
@@ -156,8 +160,51 @@ def test_a_placement_told_over_the_edge_falls_and_the_bag_answers_as_the_node(cl
 
 
 def test_parameters_are_declared_with_descriptions(client):
-    service = client.node.create_client(DescribeParameters, "executor/describe_parameters")
-    assert service.wait_for_service(10)
-    (speed,) = service.call(DescribeParameters.Request(names=["motion.speed"])).descriptors
+    request = DescribeParameters.Request(names=["motion.speed"])
+    described = call_service(
+        client.node, DescribeParameters, "executor/describe_parameters", request
+    )
+    (speed,) = described.descriptors
     assert speed.read_only
     assert "top speed" in speed.description
+
+
+def test_each_node_reports_its_health(client):
+    levels = {}
+    with listening(client.node, DiagnosticArray, "/diagnostics", QoSProfile(depth=20)) as take:
+        for _ in range(100):
+            (status,) = take(10).status
+            levels[status.name.rpartition("/")[2]] = status.level
+            if len(levels) == len(NODES):
+                break
+    assert levels == dict.fromkeys(NODES, DiagnosticStatus.OK)
+
+
+def test_the_doctor_passes_a_sound_system_and_names_a_wrong_table(client, tmp_path):
+    sound = run("doctor", "--look", "--json")
+    assert sound.returncode == 0, sound.stdout + sound.stderr
+    assert {check["check"] for check in json.loads(sound.stdout)["checks"]} >= {
+        *(
+            "camera",
+            "calibration",
+            "tf",
+            "controllers",
+            "planner",
+            "clock",
+            "disk",
+            "table",
+            "cubes",
+        )
+    }
+    (tmp_path / "far.yaml").write_text("table: {focus: [1.1, 0.45], height: 1.2}")
+    unsound = run("doctor", "--params-file", tmp_path / "far.yaml")
+    assert unsound.returncode == 1
+    assert "FAIL  table" in unsound.stdout
+
+
+def test_stow_tucks_the_arm_in(client):
+    assert run("stow").returncode == 0
+    states = client.receive(JointState, "/joint_states", QoSProfile(depth=1), 10)
+    positions = dict(zip(states.name, states.position, strict=True))
+    for joint, stowed in load_robot("tiago").arm.pose("stow").items():
+        assert positions[joint] == pytest.approx(stowed, abs=0.01)

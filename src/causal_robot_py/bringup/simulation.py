@@ -1,14 +1,14 @@
 """A whole simulated suite, private to this process."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 from causal_robot_py.blackbox.repair import finish_if_cut
 from causal_robot_py.bringup.isolation import local_environment, private_domain
-from causal_robot_py.bringup.nodes import simulated_suite
+from causal_robot_py.bringup.nodes import NODES, simulated_suite
 from causal_robot_py.bringup.supervisor import Supervisor
 from causal_robot_py.files.settings import BlackboxSettings, Settings
 
@@ -23,7 +23,9 @@ class Simulation:
 
 
 @contextmanager
-def run_simulation(settings: Settings, folder: Path) -> Iterator[Simulation]:
+def run_simulation(
+    settings: Settings, folder: Path, only: Collection[str] = NODES
+) -> Iterator[Simulation]:
     """Run the embedded robot and the suite, which leave `bag/` and `nodes/` in `folder`.
 
     Meanwhile this process has the nodes' environment, so a ROS client in it finds them alone.
@@ -35,7 +37,7 @@ def run_simulation(settings: Settings, folder: Path) -> Iterator[Simulation]:
     with private_domain(shell.get("ROS_DOMAIN_ID")) as domain:
         try:
             _replace_environment(local_environment(shell, domain))
-            supervisor.start(nodes, os.environ)
+            supervisor.start([node for node in nodes if node.name in only], os.environ)
             yield Simulation(supervisor, domain, bag)
         finally:
             supervisor.stop()

@@ -31,6 +31,8 @@ _ORDINARY_ENDS = (
     ErrorCode.SCENE_CHANGED,
     ErrorCode.UNREACHABLE,
     ErrorCode.GRASP_FAILED,
+    ErrorCode.STOPPED,
+    ErrorCode.DRY_RUN,
 )
 
 

@@ -20,6 +20,8 @@ class ErrorCode(IntEnum):
     UNREACHABLE = 20
     EXECUTION_FAILED = 21
     GRASP_FAILED = 22
+    STOPPED = 23
+    DRY_RUN = 24
     NOT_RECORDING = 30
 
 

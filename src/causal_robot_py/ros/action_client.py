@@ -11,7 +11,7 @@ from rclpy.node import Node
 
 from causal_robot_py.core.errors import CancelledError, CausalRobotError, ErrorCode, InputError
 
-_POLL = 0.02
+_POLL = 0.005
 _DISCOVERY_SECONDS = 10.0
 _CANCEL_SECONDS = 10.0
 _ERROR_TYPES: dict[ErrorCode, type[CausalRobotError]] = {
@@ -56,7 +56,7 @@ class RemoteAction:
         """
         cancelled = cancelled or threading.Event()
         self._wait_for_server(cancelled)
-        call = _Call(self._node, self._client, goal, on_feedback)
+        call = GoalInFlight(self._node, self._client, goal, on_feedback)
         deadline = time.monotonic() + self._timeout
         while not call.done.wait(_POLL):
             check()
@@ -86,11 +86,15 @@ def checked(result: Any) -> Any:
     return result
 
 
-class _Call:
+class GoalInFlight:
     """One goal in flight. It talks to rclpy only on the spinning thread, as rclpy needs."""
 
     def __init__(
-        self, node: Node, client: ActionClient, goal: Any, on_feedback: Callable[[Any], None] | None
+        self,
+        node: Node,
+        client: ActionClient,
+        goal: Any,
+        on_feedback: Callable[[Any], None] | None = None,
     ) -> None:
         self.done = threading.Event()
         self.response: Any = None
@@ -99,7 +103,13 @@ class _Call:
         self._wants_cancel = False
         self._executor.create_task(self._run, client, goal, on_feedback)
 
+    @property
+    def succeeded(self) -> bool:
+        """Whether it is over, and was neither rejected, aborted nor cancelled."""
+        return self.response is not None and self.response.status == GoalStatus.STATUS_SUCCEEDED
+
     def cancel(self) -> None:
+        """Ask for a cancel, now or as soon as the goal has been accepted."""
         self._wants_cancel = True
         self._executor.create_task(self._send_cancel)
 

@@ -49,6 +49,8 @@ class ActionServers:
     """
 
     def __init__(self, node: Node, *, exclusive: bool) -> None:
+        self.on_cancel: Callable[[], None] = lambda: None
+        """Called on the spinning thread, the moment that a goal is cancelled."""
         self._node = node
         self._exclusive = exclusive
         self._worker = ThreadPoolExecutor(max_workers=1)
@@ -74,10 +76,12 @@ class ActionServers:
         """Ask every goal to stop."""
         for goal in self._goals.values():
             goal.cancelled.set()
+            self.on_cancel()
 
     def _cancel(self, handle: Any) -> CancelResponse:
         if goal := self._goals.get(bytes(handle.goal_id.uuid)):
             goal.cancelled.set()
+            self.on_cancel()
         return CancelResponse.ACCEPT
 
     async def _execute(self, action: Any, handler: Handler, handle: Any) -> Any:

@@ -1,7 +1,6 @@
 """Talking to a running suite from Python."""
 
 import os
-import queue
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -16,13 +15,21 @@ from rclpy.qos import QoSProfile
 from rclpy.signals import SignalHandlerOptions
 from rclpy.validate_namespace import validate_namespace
 
-from causal_robot.action import BuildTower, CausalQuery, Explain, PlaceBlock, PredictStability
+from causal_robot.action import (
+    BuildTower,
+    CausalQuery,
+    Explain,
+    GoToPose,
+    PlaceBlock,
+    PredictStability,
+)
 from causal_robot_py.core.errors import CausalRobotError, ErrorCode, InputError
 from causal_robot_py.core.explanation import Explanation, Question
 from causal_robot_py.core.names import DEFAULT_NAMESPACE
 from causal_robot_py.ros import convert
 from causal_robot_py.ros.action_client import RemoteAction
-from causal_robot_py.ros.remote_robot import Peers
+from causal_robot_py.ros.remote_robot import Peers, describe_stage
+from causal_robot_py.ros.spinning import listening
 
 _HOUR = 3600
 
@@ -44,14 +51,17 @@ class Client(Peers):
         self.query = RemoteAction(node, CausalQuery, "causal_query", timeout=60)
         self.explainer = RemoteAction(node, Explain, "explain", timeout=60)
 
+    def absent(self) -> list[str]:
+        """The nodes that are not up."""
+        mine = (self.build_tower, self.explainer)
+        return super().absent() + [action.name for action in mine if not action.is_served]
+
     def wait_until_ready(self, timeout: float, check: Callable[[], None] = lambda: None) -> None:
         """Wait for every node, calling `check` meanwhile; it may raise to give up."""
-        needed = (self.build_tower, self.latch, self.select, self.pick, self.go_to, self.explainer)
         deadline = time.monotonic() + timeout
         while True:
             check()
-            missing = [action.name for action in needed if not action.is_served]
-            missing += [] if self.recorder.is_recording else ["the black box"]
+            missing = self.absent()
             if not missing:
                 return
             if time.monotonic() > deadline:
@@ -70,6 +80,10 @@ class Client(Peers):
         goal = BuildTower.Goal(**fields)
         return self.build_tower.exchange(goal, cancelled, lambda f: report(f.status), check)
 
+    def move(self, pose: str, cancelled: threading.Event, report: Callable[[str], None]) -> None:
+        """Go to the stow, ready or look pose."""
+        self.go_to.call(GoToPose.Goal(name=pose), cancelled, lambda f: report(describe_stage(f)))
+
     def explain(self, question: Question, episode: str | None = None) -> Explanation:
         """Ask the explainer about an episode; by default the latest."""
         goal = convert.explain_goal(question, episode or "")
@@ -77,17 +91,8 @@ class Client(Peers):
 
     def receive(self, message_type: Any, topic: str, qos: QoSProfile, timeout: float) -> Any:
         """One message from a topic, or None."""
-        inbox: queue.Queue[Any] = queue.Queue()
-        node, executor = self.node, self.node.executor
-        subscribed = executor.create_task(
-            node.create_subscription, message_type, topic, inbox.put, qos
-        )
-        try:
-            return inbox.get(timeout=timeout)
-        except queue.Empty:
-            return None
-        finally:
-            executor.create_task(lambda: node.destroy_subscription(subscribed.result()))
+        with listening(self.node, message_type, topic, qos) as take:
+            return take(timeout)
 
 
 @contextmanager

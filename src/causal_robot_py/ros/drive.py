@@ -1,25 +1,25 @@
-"""A robot's joints, reached through its trajectory controllers' topics."""
+"""Moving and stopping a robot's joints. Every planner's trajectories go through here."""
 
 import threading
 import time
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
 
 from rclpy.node import Node
-from rclpy.qos import qos_profile_sensor_data
-from sensor_msgs.msg import JointState
-from trajectory_msgs.msg import JointTrajectory
 
-from causal_robot_py.core.errors import CancelledError, CausalRobotError, ErrorCode
+from causal_robot_py.core.errors import CausalRobotError, ErrorCode
 from causal_robot_py.core.trajectory import Joints, Trajectory
 from causal_robot_py.files.robot import RobotProfile
 from causal_robot_py.motion.ports import check_arrival
-from causal_robot_py.ros.convert import seconds, trajectory_msg
+from causal_robot_py.ros.controller_link import ControllerLink
+from causal_robot_py.ros.convert import trajectory_msg
+from causal_robot_py.ros.joint_feed import JointFeed
 
 _LEAD = 0.1
 """Trajectories begin this far ahead on the robot's clock, so that controllers start together."""
-_STALE_SECONDS = 3.0
 _SETTLING_SECONDS = 3.0
-_STOP_SECONDS = 0.4
-_STILL = 0.005
+_STOP_SECONDS = 0.3
+_STILL = 0.01
 _STILL_WINDOW = 0.05
 _START_TOLERANCE = 0.03
 _POLL = 0.005
@@ -28,103 +28,119 @@ _POLL = 0.005
 class RosDrive:
     """A `motion.ports.Drive`. Progress is judged from joint states, on the robot's own clock."""
 
-    def __init__(self, node: Node, robot: RobotProfile) -> None:
-        self.cancelled = threading.Event()
-        """Replace this with each goal's own."""
+    def __init__(self, node: Node, robot: RobotProfile, feed: JointFeed) -> None:
         self._robot = robot
-        self._positions: Joints = {}
-        self._stamp = 0.0
-        self._heard = -float("inf")
-        self._publishers = {
-            name: node.create_publisher(JointTrajectory, f"{name}/joint_trajectory", 10)
-            for name in robot.controllers
-        }
-        node.create_subscription(
-            JointState, robot.joint_states, self._hear, qos_profile_sensor_data
-        )
+        self._feed = feed
+        self._links = {name: ControllerLink(node, name) for name in robot.controllers}
+        self._lock = threading.Lock()
+        self._in_session = False
+        self._moving: tuple[str, ...] = ()
+        self._stopped_by: CausalRobotError | None = None
 
     def missing(self) -> list[str]:
         """What the robot has yet to provide."""
-        absent = [name for name, p in self._publishers.items() if not p.get_subscription_count()]
-        if self._is_stale():
-            return [*absent, self._robot.joint_states]
-        return absent + [joint for joint in self._robot.joints if joint not in self._positions]
+        return [name for name, link in self._links.items() if not link.is_up] + self._feed.silent()
+
+    @contextmanager
+    def session(self) -> Iterator[None]:
+        """One goal's use of the joints. If it is stopped, it ends only once they are still."""
+        with self._lock:
+            self._in_session, self._stopped_by = True, None
+        try:
+            yield
+            self.raise_if_stopped()
+        except Exception as error:
+            if self._moving:
+                self.halt(CausalRobotError(str(error)))
+            if self._stopped_by:
+                self._confirm_stop(error)
+            raise
+        finally:
+            with self._lock:
+                self._in_session, self._moving = False, ()
+
+    def halt(self, cause: CausalRobotError) -> None:
+        """Send the stop commands at once, from any thread. The session then fails with `cause`.
+
+        Fingers that are not moving are left alone: holding them where they are would end their
+        squeeze.
+        """
+        with self._lock:
+            if self._stopped_by or not self._in_session:
+                return
+            self._stopped_by = cause
+            now, is_current = self._feed.positions, not self._feed.silent()
+            joints = {*self._robot.arm.joints, *self._moving} & now.keys()
+            hold = Trajectory.to({joint: now[joint] for joint in joints}, _STOP_SECONDS)
+            for name, part in self._robot.split(hold).items():
+                self._links[name].stop(trajectory_msg(part, start=0.0), is_current=is_current)
+
+    def raise_if_stopped(self) -> None:
+        """Raise the cause of a halt."""
+        if self._stopped_by:
+            raise self._stopped_by
 
     def positions(self) -> Joints:
         """Where every joint is now."""
-        deadline = time.monotonic() + _STALE_SECONDS
-        while missing := self.missing():
-            if time.monotonic() > deadline:
-                message = f"the robot is not ready; missing: {', '.join(missing)}"
-                raise CausalRobotError(message, ErrorCode.NOT_READY)
-            time.sleep(_POLL)
-        return self._positions
+        self.raise_if_stopped()
+        return self._feed.positions
 
     def follow(self, trajectory: Trajectory, *, may_stall: bool = False) -> None:
-        """Run a trajectory to its end; on any failure, stop the joints before raising."""
+        """Run a trajectory until the joints are at rest."""
         self._check_start(trajectory)
-        start = self._stamp + _LEAD
-        try:
-            self._send(trajectory, start)
-            while self._stamp < start + trajectory.duration:
-                if self.cancelled.wait(_POLL):
-                    raise CancelledError
-                self._check_fresh()
-            self._wait_until_still(trajectory.joints)
-            if not may_stall:
-                check_arrival(trajectory, self._positions)
-        except BaseException:
-            self._stop(trajectory.joints)
-            raise
+        start, parts = self._feed.stamp + _LEAD, self._robot.split(trajectory)
+        messages = {name: trajectory_msg(part, start) for name, part in parts.items()}
+        with self._lock:
+            self.raise_if_stopped()
+            self._moving = trajectory.joints
+            for name, message in messages.items():
+                self._links[name].send(message)
+
+        def check() -> None:
+            self.raise_if_stopped()
+            for name in () if may_stall else parts:
+                if failure := self._links[name].failure():
+                    raise _failed(failure)
+
+        self._wait_until(start + trajectory.duration, check)
+        self._wait_until_still(trajectory.joints, check)
+        if not may_stall:
+            check_arrival(trajectory, self._feed.positions)
+        self._moving = ()
 
     def _check_start(self, trajectory: Trajectory) -> None:
-        if self.cancelled.is_set():
-            raise CancelledError
         now = self.positions()
         for joint, planned in zip(trajectory.joints, trajectory.positions[0], strict=True):
             if joint in self._robot.arm.joints and abs(now[joint] - planned) > _START_TOLERANCE:
-                message = f"{joint} has moved since the motion was planned"
-                raise CausalRobotError(message, ErrorCode.EXECUTION_FAILED)
+                raise _failed(f"{joint} has moved since the motion was planned")
 
-    def _stop(self, joints: tuple[str, ...]) -> None:
-        hold = Trajectory.to({joint: self._positions[joint] for joint in joints}, _STOP_SECONDS)
-        self._send(hold, start=0.0)
-        self._wait_until(self._stamp + _STOP_SECONDS)
-        self._wait_until_still(joints)
+    def _confirm_stop(self, cause: Exception) -> None:
+        def check() -> None:
+            if self._feed.silent():
+                raise _failed(f"{cause}; the stop was sent, but no joint states confirm it")
 
-    def _send(self, trajectory: Trajectory, start: float) -> None:
-        messages = {c: trajectory_msg(t, start) for c, t in self._robot.split(trajectory).items()}
-        for controller, message in messages.items():
-            self._publishers[controller].publish(message)
+        self._wait_until(self._feed.stamp + _STOP_SECONDS, check)
+        self._wait_until_still(self._robot.joints, check)
 
-    def _wait_until_still(self, joints: tuple[str, ...]) -> None:
-        deadline = self._stamp + _SETTLING_SECONDS
+    def _wait_until_still(self, joints: Collection[str], check: Callable[[], None]) -> None:
+        feed = self._feed
+        deadline = feed.stamp + _SETTLING_SECONDS
         while True:
-            before, began = self._positions, self._stamp
-            self._wait_until(began + _STILL_WINDOW)
-            fastest = max(joints, key=lambda joint: abs(self._positions[joint] - before[joint]))
-            if abs(self._positions[fastest] - before[fastest]) < _STILL * _STILL_WINDOW:
+            before, began = feed.positions, feed.stamp
+            self._wait_until(began + _STILL_WINDOW, check)
+            travel, fastest = max((abs(feed.positions[j] - before[j]), j) for j in joints)
+            if travel < _STILL * _STILL_WINDOW:
                 return
             if began > deadline:
-                raise CausalRobotError(f"{fastest} does not stop", ErrorCode.EXECUTION_FAILED)
+                raise _failed(f"{fastest} does not come to rest")
 
-    def _wait_until(self, stamp: float) -> None:
-        while self._stamp < stamp:
+    def _wait_until(self, stamp: float, check: Callable[[], None]) -> None:
+        """A clock that stands still makes the feed silent, and then `check` raises."""
+        while self._feed.stamp < stamp:
+            check()
             time.sleep(_POLL)
-            self._check_fresh()
+        check()
 
-    def _check_fresh(self) -> None:
-        if self._is_stale():
-            raise CausalRobotError(
-                f"{self._robot.joint_states} has been silent for {_STALE_SECONDS:g} s",
-                ErrorCode.EXECUTION_FAILED,
-            )
 
-    def _is_stale(self) -> bool:
-        return time.monotonic() - self._heard > _STALE_SECONDS
-
-    def _hear(self, message: JointState) -> None:
-        self._positions = self._positions | dict(zip(message.name, message.position, strict=False))
-        # A paused clock repeats its stamp, and that is no news.
-        if (stamp := seconds(message.header.stamp)) != self._stamp:
-            self._stamp, self._heard = stamp, time.monotonic()
+def _failed(message: str) -> CausalRobotError:
+    return CausalRobotError(message, ErrorCode.EXECUTION_FAILED)

@@ -4,7 +4,6 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from launch import LaunchContext, LaunchDescription
 from launch.actions import DeclareLaunchArgument, OpaqueFunction, Shutdown
 from launch.substitutions import LaunchConfiguration
 from launch.utilities.type_utils import coerce_to_type
@@ -15,6 +14,7 @@ from causal_robot_py.core.names import DEFAULT_NAMESPACE
 from causal_robot_py.files.resources import resource_folder
 from causal_robot_py.files.robot import load_robot
 from causal_robot_py.files.settings import Settings, describe_settings
+from launch import LaunchContext, LaunchDescription
 
 _SETTING_OF_ARGUMENT = {
     "robot": "robot",

@@ -1,4 +1,4 @@
-"""What all of the suite's nodes share: settings, events and a clean stop."""
+"""What all of the suite's nodes share: settings, events, diagnostics and a clean stop."""
 
 import itertools
 import signal
@@ -8,6 +8,7 @@ import uuid
 from typing import Any, ClassVar
 
 import rclpy
+from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.signals import SignalHandlerOptions
@@ -19,6 +20,8 @@ from causal_robot_py.core.names import DEFAULT_NAMESPACE
 from causal_robot_py.ros import qos
 from causal_robot_py.ros.action_server import ActionServers
 from causal_robot_py.ros.parameters import declare_settings
+from causal_robot_py.ros.spinning import on_spin_thread
+from causal_robot_py.ros.wall_timer import every
 
 _STOP_SECONDS = 5.0
 
@@ -43,6 +46,8 @@ class SuiteNode(Node):  # type: ignore[misc]
         self._sequence = itertools.count()
         used = self.settings.model_dump(mode="json", include=set(self.SECTIONS))
         self.log("", NodeStarted(version=__version__, settings=used))
+        self._diagnostics = self.create_publisher(DiagnosticArray, "/diagnostics", 10)
+        every(self, 1.0, self._publish_diagnostics)
 
     def log(self, episode: str, payload: Payload) -> None:
         """Send an event to the black box, from any thread."""
@@ -61,11 +66,11 @@ class SuiteNode(Node):  # type: ignore[misc]
 
     def on_spin_thread(self, function: Any, *arguments: Any) -> Any:
         """Call from the worker what rclpy allows only on the thread that spins."""
-        done = threading.Event()
-        task = self.executor.create_task(function, *arguments)
-        task.add_done_callback(lambda _: done.set())
-        done.wait(_STOP_SECONDS)
-        return task.result()
+        return on_spin_thread(self, function, *arguments)
+
+    def trouble(self) -> str | None:
+        """What keeps the node from doing its job, if anything does."""
+        return None
 
     def has_work_left(self) -> bool:
         """Whether the node, once told to stop, should spin a little longer."""
@@ -73,6 +78,18 @@ class SuiteNode(Node):  # type: ignore[misc]
 
     def close(self) -> None:
         """Release what the node holds, after its last callback."""
+
+    def _publish_diagnostics(self) -> None:
+        trouble = self.trouble()
+        status = DiagnosticStatus(
+            level=DiagnosticStatus.ERROR if trouble else DiagnosticStatus.OK,
+            name=f"{self.get_namespace().rstrip('/')}/{self.get_name()}",
+            message=trouble or ("working" if self.actions.is_busy else "ready"),
+            hardware_id=self.settings.robot,
+        )
+        array = DiagnosticArray(status=[status])
+        array.header.stamp = self.get_clock().now().to_msg()
+        self._diagnostics.publish(array)
 
 
 def run(node_type: type[SuiteNode], name: str, ros_arguments: list[str]) -> None:

@@ -17,6 +17,7 @@ class RecorderWatch:
 
     def __init__(self, node: Node) -> None:
         self.bag = ""
+        self.free_bytes = 0
         self._heard = -float("inf")
         node.create_subscription(RecorderStatus, "recorder_status", self._hear, 1)
 
@@ -35,4 +36,5 @@ class RecorderWatch:
                 raise CausalRobotError("the black box is not recording", ErrorCode.NOT_RECORDING)
 
     def _hear(self, status: RecorderStatus) -> None:
-        self.bag, self._heard = status.bag, time.monotonic()
+        self.bag, self.free_bytes = status.bag, status.free_bytes
+        self._heard = time.monotonic()

@@ -3,18 +3,23 @@
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
+from typing import Any
 
 from rclpy.node import Node
 
 from causal_robot.action import GoToPose, LatchScene, PickAndPlace, SelectPlacement
 from causal_robot_py.core.decision import Decision
-from causal_robot_py.core.errors import CausalRobotError, ErrorCode
+from causal_robot_py.core.errors import ErrorCode
 from causal_robot_py.core.events import Payload
 from causal_robot_py.core.pose import Pose, Vector2
 from causal_robot_py.core.scene import Scene
 from causal_robot_py.ros import convert
-from causal_robot_py.ros.action_client import RemoteAction
+from causal_robot_py.ros.action_client import RemoteAction, checked
 from causal_robot_py.ros.recorder_watch import RecorderWatch
+
+_MOTION_SECONDS = 1800
+"""Long enough for a person to step through it; the executor watches for stalls itself."""
 
 
 class Peers:
@@ -23,9 +28,22 @@ class Peers:
     def __init__(self, node: Node) -> None:
         self.latch = RemoteAction(node, LatchScene, "latch_scene", timeout=30)
         self.select = RemoteAction(node, SelectPlacement, "select_placement", timeout=30)
-        self.go_to = RemoteAction(node, GoToPose, "go_to_pose", timeout=300)
-        self.pick = RemoteAction(node, PickAndPlace, "pick_and_place", timeout=600)
+        self.go_to = RemoteAction(node, GoToPose, "go_to_pose", timeout=_MOTION_SECONDS)
+        self.pick = RemoteAction(node, PickAndPlace, "pick_and_place", timeout=_MOTION_SECONDS)
         self.recorder = RecorderWatch(node)
+
+    def absent(self) -> list[str]:
+        """Those that are not up."""
+        actions = (self.latch, self.select, self.go_to, self.pick)
+        unserved = [action.name for action in actions if not action.is_served]
+        return unserved + ([] if self.recorder.is_recording else ["the black box"])
+
+    def can_place(
+        self, scene: Scene, block: int, target: Pose, cancelled: threading.Event | None = None
+    ) -> bool:
+        """Whether the arm can make this pick and place. Nothing moves."""
+        result = self.pick.exchange(_pick_goal(scene, block, target, plan_only=True), cancelled)
+        return result.error_code != ErrorCode.UNREACHABLE and bool(checked(result))
 
 
 @dataclass
@@ -36,11 +54,13 @@ class RemoteRobot:
     cancelled: threading.Event
     policy: str
     log_event: Callable[[str, Payload], None]
+    report_status: Callable[[str], None]
 
     def look(self) -> Scene:
         """Clear the arm from view, aim the head and latch a scene."""
         for pose in ("ready", "look"):
-            self.peers.go_to.call(GoToPose.Goal(name=pose), self.cancelled)
+            goal = GoToPose.Goal(name=pose, needs_heartbeat=True)
+            self.peers.go_to.call(goal, self.cancelled, partial(self._relay, lambda _: None))
         return convert.to_scene(self.peers.latch.call(LatchScene.Goal(), self.cancelled).scene)
 
     def choose(
@@ -59,23 +79,28 @@ class RemoteRobot:
 
     def can_place(self, scene: Scene, block: int, target: Pose) -> bool:
         """Whether the arm can make this pick and place."""
-        try:
-            self.peers.pick.call(_pick_goal(scene, block, target, plan_only=True), self.cancelled)
-        except CausalRobotError as error:
-            if error.code != ErrorCode.UNREACHABLE:
-                raise
-            return False
-        return True
+        return self.peers.can_place(scene, block, target, self.cancelled)
 
     def place(self, scene: Scene, block: int, target: Pose, report: Callable[[str], None]) -> None:
         """Pick the block and place it, unless the black box would miss it."""
         self.peers.recorder.require(self.cancelled)
         goal = _pick_goal(scene, block, target, plan_only=False)
-        self.peers.pick.call(goal, self.cancelled, lambda feedback: report(feedback.stage))
+        self.peers.pick.call(goal, self.cancelled, partial(self._relay, report))
 
     def log(self, episode: str, payload: Payload) -> None:
         """Send an event to the black box."""
         self.log_event(episode, payload)
+
+    def _relay(self, report_stage: Callable[[str], None], feedback: Any) -> None:
+        if feedback.waiting:
+            self.report_status(describe_stage(feedback))
+        else:
+            report_stage(feedback.stage)
+
+
+def describe_stage(feedback: Any) -> str:
+    """The executor's feedback, in words."""
+    return f"{feedback.stage}{' waits for a call of next_stage' if feedback.waiting else ''}"
 
 
 def _pick_goal(scene: Scene, block: int, target: Pose, *, plan_only: bool) -> PickAndPlace.Goal:
@@ -84,4 +109,5 @@ def _pick_goal(scene: Scene, block: int, target: Pose, *, plan_only: bool) -> Pi
         block=block,
         target=convert.pose_msg(target),
         plan_only=plan_only,
+        needs_heartbeat=not plan_only,
     )

@@ -1,5 +1,6 @@
 """`blackbox`: records the events and the robot's state. Data flows only into it."""
 
+import shutil
 import time
 from functools import partial
 from pathlib import Path
@@ -7,6 +8,7 @@ from typing import Any
 
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from sensor_msgs.msg import CompressedImage, JointState
+from std_msgs.msg import Bool
 from tf2_msgs.msg import TFMessage
 
 from causal_robot import msg
@@ -38,6 +40,7 @@ class BlackboxNode(SuiteNode):
         self._record(msg.Scene, "scene", qos.LATEST)
         self._record(CompressedImage, "scene_image/compressed", qos.LATEST)
         self._record(JointState, robot.joint_states, _STREAM)
+        self._record(Bool, robot.run_stop, _STREAM)
         self._record(TFMessage, "/tf", _STREAM)
         self._record(TFMessage, "/tf_static", qos.STATIC_TRANSFORMS)
         self._status = self.create_publisher(msg.RecorderStatus, "recorder_status", 1)
@@ -71,5 +74,7 @@ class BlackboxNode(SuiteNode):
             self._last_event = time.monotonic()
 
     def _report(self) -> None:
-        bag = str(self._writer.folder)
-        self._status.publish(msg.RecorderStatus(bag=bag, events=self._events_written))
+        bag, free = self._writer.folder, shutil.disk_usage(self._writer.folder).free
+        self._status.publish(
+            msg.RecorderStatus(bag=str(bag), events=self._events_written, free_bytes=free)
+        )

@@ -8,17 +8,18 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+from nav_msgs.msg import Odometry
 from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import CameraInfo, Image, JointState
 from tf2_msgs.msg import TFMessage
-from trajectory_msgs.msg import JointTrajectory
 
-from causal_robot_py.core.errors import CausalRobotError, InputError
+from causal_robot_py.core.errors import CausalRobotError
 from causal_robot_py.core.pose import Pose
 from causal_robot_py.core.transforms import look_at
 from causal_robot_py.files.robot import load_robot
 from causal_robot_py.ros import convert, qos
 from causal_robot_py.ros.node import SuiteNode
+from causal_robot_py.ros.sim_controllers import SimController
 from causal_robot_py.ros.wall_timer import every
 from causal_robot_py.sim.layout import scatter_blocks
 from causal_robot_py.sim.renderer import Lens, Renderer
@@ -57,13 +58,9 @@ class SimNode(SuiteNode):
         body = self._world.robot
         static = self.create_publisher(TFMessage, "/tf_static", qos.LATEST)
         static.publish(self._transforms(body.parents.keys() - body.moving_links))
-        for controller in robot.controllers:
-            self.create_subscription(
-                JointTrajectory,
-                f"{controller}/joint_trajectory",
-                partial(self._command, controller),
-                10,
-            )
+        if robot.base:
+            self._odometry = self.create_publisher(Odometry, robot.base.odometry, 10)
+        self._controllers = [SimController(self, self._world, name) for name in robot.controllers]
         self._owed = 0.0
         self._last_cycle = self._last_frame = time.monotonic()
         every(self, _PERIOD, self._cycle)
@@ -85,13 +82,6 @@ class SimNode(SuiteNode):
         publisher = self.create_publisher(Image, "overview/image", 1)
         return _Camera(publisher, "overview", Lens(640, 480, 0.95), lambda: pose)
 
-    def _command(self, controller: str, message: JointTrajectory) -> None:
-        try:
-            start = convert.seconds(message.header.stamp)
-            self._world.command(controller, convert.to_trajectory(message), start)
-        except InputError as error:
-            self.get_logger().error(f"{controller}: {error}")
-
     def _cycle(self) -> None:
         world, now = self._world, time.monotonic()
         # Only a trajectory runs fast: a clock that raced on would make the next one arrive late.
@@ -106,6 +96,8 @@ class SimNode(SuiteNode):
                 break
         if world.time > began:
             self._publish_state()
+            for controller in self._controllers:
+                controller.update()
             if now - self._last_frame > _FRAME_GAP * (5 if hurrying else 1):
                 self._render()
 
@@ -114,12 +106,17 @@ class SimNode(SuiteNode):
         positions, velocities = body.state()
         self._clock_publisher.publish(Clock(clock=convert.time_msg(stamp)))
         self._tf.publish(self._transforms(body.moving_links))
+        if base := self._robot.base:
+            x, y, heading = map(positions.pop, base.joints)
+            odometry = Odometry(header=convert.header_msg(stamp, self._robot.frame))
+            odometry.pose.pose = convert.pose_msg(Pose.upright(x, y, 0.0, heading))
+            self._odometry.publish(odometry)
         self._joint_states.publish(
             JointState(
                 header=convert.header_msg(stamp),
                 name=list(positions),
                 position=convert.floats(positions.values()),
-                velocity=convert.floats(velocities.values()),
+                velocity=convert.floats(velocities[name] for name in positions),
             )
         )
 

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from std_msgs.msg import Empty
+
 from causal_robot.action import BuildTower, PlaceBlock
 from causal_robot_py.core.errors import InputError
 from causal_robot_py.core.scene import MAX_BLOCKS
@@ -10,6 +12,7 @@ from causal_robot_py.ros.action_server import Goal
 from causal_robot_py.ros.convert import decision_msg, optional_id, optional_xy, to_policy
 from causal_robot_py.ros.node import SuiteNode
 from causal_robot_py.ros.remote_robot import Peers, RemoteRobot
+from causal_robot_py.ros.wall_timer import every
 from causal_robot_py.stacking.loop import Attempt
 
 
@@ -23,8 +26,15 @@ class TaskNode(SuiteNode):
         self._peers = Peers(self)
         self._waiting: Attempt | None = None
         """The episode whose decision has yet to be carried out."""
+        heartbeat = self.create_publisher(Empty, "heartbeat", 1)
+        every(self, 0.1, lambda: heartbeat.publish(Empty()))
         self.actions.serve(BuildTower, "build_tower", self._build_tower)
         self.actions.serve(PlaceBlock, "place_block", self._place_block)
+
+    def trouble(self) -> str | None:
+        """The nodes that it needs and cannot find."""
+        absent = self._peers.absent()
+        return f"missing: {', '.join(absent)}" if absent else None
 
     def close(self) -> None:
         """End an episode that is still open."""
@@ -59,11 +69,11 @@ class TaskNode(SuiteNode):
         """The episode that this goal works on. However the goal ends, its result describes it."""
         policy = to_policy(goal.request.policy) or ""
         self._peers.recorder.require(goal.cancelled)
-        robot = RemoteRobot(self._peers, goal.cancelled, policy, self.log)
 
         def report(status: str) -> None:
             goal.report(status=status)
 
+        robot = RemoteRobot(self._peers, goal.cancelled, policy, self.log, report)
         if resume and self._waiting:
             attempt = self._waiting
             attempt.robot, attempt.report = robot, report

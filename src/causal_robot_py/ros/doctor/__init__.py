@@ -1,0 +1,1 @@
+"""Checks of a live system, none of which moves the robot."""

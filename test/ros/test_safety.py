@@ -1,0 +1,101 @@
+"""Stopping the arm, and the modes that keep it from moving."""
+
+import itertools
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from std_srvs.srv import Trigger
+from stopping import PLANNING, TRIGGERS, stop_rig, wait_for
+from visualization_msgs.msg import MarkerArray
+
+from causal_robot.action import GoToPose
+from causal_robot_py.core.errors import ErrorCode
+from causal_robot_py.motion.stages import STAGES
+from causal_robot_py.ros import qos
+from causal_robot_py.ros.spinning import call_service
+
+CODES = {
+    "cancel": ErrorCode.CANCELLED,
+    "run-stop": ErrorCode.STOPPED,
+    "stale joint states": ErrorCode.EXECUTION_FAILED,
+    "death of task": ErrorCode.STOPPED,
+}
+# Each stage meets one trigger here; benchmarks/stop_latency.py tries every pair.
+CASES = [*zip(STAGES, itertools.cycle(TRIGGERS), strict=False), (PLANNING, "run-stop")]
+
+
+def assert_stays_still(rig):
+    stamp = rig.feed.stamp
+    wait_for(lambda: rig.feed.stamp > stamp + 0.4)
+    positions = rig.feed.positions
+    wait_for(lambda: rig.feed.stamp > stamp + 0.8)
+    assert rig.feed.positions == pytest.approx(positions, abs=0.002)
+
+
+class TestStops:
+    @pytest.fixture(scope="class")
+    def rig(self, tmp_path_factory):
+        timeouts = {"safety.joint_state_timeout": 1.0, "safety.heartbeat_timeout": 0.6}
+        with stop_rig(tmp_path_factory.mktemp("stops"), {"sim.max_speed": 5.0} | timeouts) as rig:
+            yield rig
+
+    @pytest.mark.parametrize(("stage", "trigger"), CASES)
+    def test_the_arm_stops_keeps_its_block_and_recovers(self, rig, stage, trigger):
+        stop = rig.stop(stage, trigger)
+        assert stop.result.error_code == CODES[trigger], stop.result.error_msg
+        if trigger == "run-stop":
+            refused = rig.client.go_to.exchange(GoToPose.Goal(name="stow"))
+            assert refused.error_code == ErrorCode.STOPPED
+            rig.release_run_stop()
+        assert_stays_still(rig)
+        if rig.stages and rig.stages[-1] in ("lift", "carry", "lower"):
+            assert rig.gap == pytest.approx(rig.block.size[0], abs=0.001)
+        rig.recover()
+
+    def test_the_stop_service_stops_and_the_block_is_still_where_it_belongs(self, rig):
+        with ThreadPoolExecutor() as pool:
+            running = pool.submit(
+                rig.client.pick.exchange, rig.goal(), None, lambda f: rig.stages.append(f.stage)
+            )
+            wait_for(lambda: "carry" in rig.stages)
+            assert call_service(rig.client.node, Trigger, "stop", Trigger.Request()).success
+        assert running.result().error_code == ErrorCode.CANCELLED
+        assert_stays_still(rig)
+        rig.client.pick.call(rig.goal())
+
+
+def test_a_dry_run_shows_the_motion_and_makes_none(tmp_path):
+    with stop_rig(tmp_path, {"safety.dry_run": True}) as rig:
+        assert rig.client.pick.exchange(rig.goal()).error_code == ErrorCode.DRY_RUN
+        shown = rig.client.receive(MarkerArray, "markers", qos.LATEST, 10)
+        markers = {marker.ns: marker for marker in shown.markers}
+        assert markers["target"].pose.position.y == rig.other_spot.position[1]
+        end = markers["hand_path"].points[-1]
+        assert (end.x, end.y) == pytest.approx(rig.other_spot.xy, abs=0.01)
+        assert_stays_still(rig)
+        for joint, stowed in rig.robot.arm.pose("stow").items():
+            assert rig.feed.positions[joint] == pytest.approx(stowed, abs=0.001)
+
+
+def test_step_waits_for_a_person_before_each_stage(tmp_path):
+    with (
+        stop_rig(tmp_path, {"safety.step": True}, start="stow") as rig,
+        ThreadPoolExecutor() as pool,
+    ):
+
+        def next_stage():
+            return call_service(rig.client.node, Trigger, "next_stage", Trigger.Request()).success
+
+        assert not next_stage()
+        waits = []
+        running = pool.submit(
+            rig.client.pick.call,
+            rig.goal(stop_after="reach"),
+            None,
+            lambda feedback: feedback.waiting and waits.append(feedback.stage),
+        )
+        for expected in (["open"], ["open", "reach"]):
+            wait_for(lambda expected=expected: waits == expected)
+            assert_stays_still(rig)
+            assert next_stage()
+        running.result(60)
