@@ -2,12 +2,12 @@
 
 from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from causal_robot_py.core.data import Data
-from causal_robot_py.core.pose import Vector2
 
 QuestionKind = Literal["outcome", "describe", "decision", "contrast", "what-if", "least-change"]
+Offset = Annotated[float, Field(ge=-1.0, le=1.0)]
 
 
 class Question(Data):
@@ -16,9 +16,15 @@ class Question(Data):
     kind: QuestionKind = "outcome"
     step: Annotated[int, Field(ge=1)] | None = None
     """Which placement, counted from 1. By default the last."""
-    alternative: Vector2 | None = None
-    """For `contrast` and `what-if`: another placement, as an offset from the block below."""
+    alternative: tuple[Offset, Offset] | None = None
+    """For `contrast` and `what-if`: an offset from the block below. By default its middle."""
     seed: Annotated[int, Field(ge=0, lt=2**32)] = 0
+
+    @model_validator(mode="after")
+    def _alternative_is_used(self) -> "Question":
+        if self.alternative and self.kind not in ("contrast", "what-if"):
+            raise ValueError(f"an alternative goes with contrast or what-if, not with {self.kind}")
+        return self
 
 
 class Explanation(Data):

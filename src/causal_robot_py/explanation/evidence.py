@@ -1,0 +1,189 @@
+"""What the log says about one placement: where each block stood, and how the tower came down."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from causal_robot_py.core.episode import Step
+from causal_robot_py.core.noise import Noise
+from causal_robot_py.core.scene import Block, Scene
+from causal_robot_py.physics.statics import Array
+from causal_robot_py.stacking.model import Normal, perception_error, placement_error
+
+_CLASH = 23.0
+"""The squared Mahalanobis distance that two honest estimates pass once in 100,000 times."""
+_SHOVE = 0.003
+"""How far a falling block typically pushes those that stay standing."""
+_CLEAR = 3.0
+"""A block this many of its sides from every fallen one was not hit by them."""
+
+
+class Move(NamedTuple):
+    """A block that should have stayed still, and was then seen elsewhere."""
+
+    block: int
+    by: Array
+    confirmed: bool
+    """Whether a second sighting backs the first place. If not, that may have been seen wrongly."""
+
+
+class Fall(NamedTuple):
+    """How a tower came down."""
+
+    levels: range
+    """The lowest block to fall is among these. There are several if some are hidden."""
+    direction: Array | None
+    """A unit vector towards the fallen blocks, if any was seen."""
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """Of the last of some steps."""
+
+    step: Step
+    blocks: tuple[Block, ...]
+    """The tower as the robot saw it when deciding, and then the new block where it was aimed."""
+    centres: Normal
+    """Where each truly was, by all sightings and aims, before the outcome is taken into account."""
+    landing_seen: bool
+    moves: tuple[Move, ...]
+    fall: Fall | None
+
+    @classmethod
+    def gather(cls, steps: Sequence[Step]) -> "Evidence":
+        """Fuse what `steps` show."""
+        step = steps[-1]
+        blocks = intended_tower(step)
+        located = [_locate(block, steps) for block in blocks]
+        fall = _fall(step, blocks)
+        moves = [move for _, move in located if move]
+        return cls(
+            step,
+            blocks,
+            Normal.stack([centre for centre, _ in located]),
+            landing_seen=_sighting_after(step, step.decision.block) is not None,
+            moves=(*moves, *_moved_bystanders(step, blocks)),
+            fall=fall,
+        )
+
+
+def intended_tower(step: Step) -> tuple[Block, ...]:
+    """The tower as it was seen, with the new block where it was aimed."""
+    decision = step.decision
+    tower = tuple(map(step.before.block, decision.tower))
+    # A block that is already in the hand is in no scene; it is taken to be like the one below.
+    new = step.before.find(decision.block) or tower[-1]
+    return (*tower, Block(id=decision.block, pose=decision.pose, size=new.size, mass=new.mass))
+
+
+def aimed_offset(step: Step) -> Array:
+    """Where the block was aimed, from the middle of the block below as that was seen."""
+    top = step.before.block(step.decision.tower[-1])
+    return np.subtract(step.decision.pose.xy, top.pose.xy)
+
+
+def _locate(block: Block, steps: Sequence[Step]) -> tuple[Normal, Move | None]:
+    """Fuse the clues to a block's place, leaving out any that clash with the best supported."""
+    step, noise = steps[-1], steps[-1].decision.noise
+    after = _sighting_after(step, block.id)
+    error = placement_error(noise)
+    aims = [
+        Normal(each.decision.pose.xy + error.mean, error.covariance)
+        for each in steps
+        if each.decision.block == block.id and (each.judgement or each is step)
+    ][-1:]
+    if block.id == step.decision.block:
+        return _fuse(after or aims[0], aims if after else []), None
+    deciding, earlier = _belief(block, noise), list(_earlier_sightings(block.id, steps))
+    if block.remembered and earlier:
+        deciding = earlier.pop()
+    if after is None or _agree(after, deciding):
+        return _fuse(deciding, [*aims, *earlier, *([after] if after else [])]), None
+    if any(_agree(after, sighting) and not _agree(deciding, sighting) for sighting in earlier):
+        return _fuse(after, [*aims, *earlier]), None
+    confirmed = any(_agree(deciding, sighting) for sighting in earlier)
+    return _fuse(deciding, [*aims, *earlier]), Move(block.id, after.mean - deciding.mean, confirmed)
+
+
+def _earlier_sightings(block_id: int, steps: Sequence[Step]) -> Iterator[Normal]:
+    scenes = {step.before.id: step.before for step in steps if block_id in step.decision.tower}
+    for step in steps[:-1]:
+        if step.after and block_id in _left_standing(step):
+            scenes[step.after.id] = step.after
+    del scenes[steps[-1].before.id]
+    for scene in scenes.values():
+        if block := _seen(scene, block_id):
+            yield _belief(block, steps[-1].decision.noise)
+
+
+def _sighting_after(step: Step, block_id: int) -> Normal | None:
+    block = _seen(step.after, block_id) if block_id in _left_standing(step) else None
+    if not block or not step.judgement:
+        return None
+    mean, covariance = _belief(block, step.decision.noise)
+    return Normal(mean, covariance + (not step.judgement.stood) * _SHOVE**2 * np.eye(2))
+
+
+def _left_standing(step: Step) -> tuple[int, ...]:
+    height = step.judgement.height if step.judgement else 0
+    return (*step.decision.tower, step.decision.block)[:height]
+
+
+def _seen(scene: Scene | None, block_id: int) -> Block | None:
+    block = scene.find(block_id) if scene else None
+    return block if block and not block.remembered else None
+
+
+def _belief(block: Block, noise: Noise) -> Normal:
+    error = perception_error(block, noise)
+    return Normal(block.pose.xy - error.mean, error.covariance)
+
+
+def _agree(first: Normal, second: Normal) -> bool:
+    apart = first.mean - second.mean
+    return bool(apart @ np.linalg.solve(first.covariance + second.covariance, apart) < _CLASH)
+
+
+def _fuse(anchor: Normal, others: Sequence[Normal]) -> Normal:
+    means, covariances = Normal.stack([anchor, *(o for o in others if _agree(anchor, o))])
+    precisions = np.linalg.inv(covariances)
+    covariance = np.linalg.inv(precisions.sum(axis=0))
+    return Normal(covariance @ np.einsum("cij,cj->i", precisions, means), covariance)
+
+
+def _fall(step: Step, blocks: Sequence[Block]) -> Fall | None:
+    if not step.judgement or step.judgement.stood:
+        return None
+    height = min(step.judgement.height, len(blocks) - 1)
+    down = {
+        level: seen
+        for level in range(height, len(blocks))
+        if (seen := _seen(step.after, blocks[level].id))
+    }
+    levels = range(height, min(down, default=len(blocks) - 1) + 1)
+    if not down:
+        return Fall(levels, None)
+    # The highest block leads the fall; those below it may be kicked the other way.
+    away = np.subtract(down[max(down)].pose.xy, blocks[max(height - 1, 0)].pose.xy)
+    distance = float(np.linalg.norm(away))
+    return Fall(levels, away / distance if distance > blocks[0].size[0] / 2 else None)
+
+
+def _moved_bystanders(step: Step, blocks: Sequence[Block]) -> Iterator[Move]:
+    """Spare blocks that moved although nothing of the tower came near them."""
+    noise, ours = step.decision.noise, [_seen(step.after, block.id) for block in blocks]
+    if not all(ours):
+        return
+    touched = [b for b in (*ours, step.before.find(step.decision.block)) if b]
+    for before in step.before.blocks:
+        after = _seen(step.after, before.id)
+        if not after or not before.resting or before.remembered:
+            continue
+        nearest = min(math.dist(after.pose.xy, block.pose.xy) for block in touched)
+        if nearest > _CLEAR * max(after.size) and not _agree(
+            _belief(before, noise), _belief(after, noise)
+        ):
+            yield Move(before.id, np.subtract(after.pose.xy, before.pose.xy), confirmed=False)
