@@ -13,39 +13,38 @@ from ruamel.yaml import YAML
 
 from causal_robot_py.files.resources import resource_folder
 from causal_robot_py.files.robot import RobotProfile
+from causal_robot_py.files.urdf import Urdf
 from causal_robot_py.files.yaml_file import read_yaml
-from causal_robot_py.ros.moveit.kinematics import Kinematics
+from causal_robot_py.ros.moveit.merged_urdf import link_of, names_in
 from causal_robot_py.ros.moveit.waiting import not_ready
 
 
 def descriptions(robot: RobotProfile, published: str) -> tuple[str, str]:
     """MoveIt's URDF and SRDF, given the robot's URDF; any but ours needs the maker's SRDF."""
-    ours, theirs = Kinematics(robot.urdf.read_text()), Kinematics(published)
-    if theirs.links == ours.links and not robot.moveit.srdf.startswith("/"):
+    ours, urdf = Urdf(robot), ElementTree.fromstring(published)
+    links = names_in(urdf, "link")
+    if links == names_in(ours.root, "link") and not Path(robot.moveit.srdf).is_absolute():
         return published, own_srdf(robot)
-    urdf = ElementTree.fromstring(published)
-    # A maker's URDF starts at the base. The joints that drive it over the floor are the profile's.
-    if robot.frame not in theirs.links and theirs.root in ours.links:
-        for joint in ours.chain(theirs.root):
-            urdf.extend([Element("link", name=joint.parent), joint.element])
+    if robot.base and robot.frame not in links:
+        # A maker's URDF starts at the base. The joints that drive it about are the profile's.
+        for joint in (ours.joints[name] for name in robot.base.joints):
+            urdf.extend([Element("link", name=link_of(joint, "parent")), joint])
     return ElementTree.tostring(urdf, encoding="unicode"), _makers_srdf(robot)
 
 
 def own_srdf(robot: RobotProfile) -> str:
     """The arm as a group, and the pairs of links that may touch."""
-    urdf = ElementTree.parse(robot.urdf).getroot()
-    srdf = Element("robot", name=urdf.attrib["name"])
+    urdf = Urdf(robot)
+    srdf = Element("robot", name=urdf.root.attrib["name"])
     group = SubElement(srdf, "group", name=robot.moveit.group)
     for name in robot.arm.joints:
         SubElement(group, "joint", name=name)
-    model = Kinematics(robot.urdf.read_text())
-    solid = {link.attrib["name"] for link in urdf.iterfind("link[collision]")}
-    neighbours = [
-        (link, above[-1])
-        for link in sorted(solid)
-        if (above := [joint.parent for joint in model.chain(link) if joint.parent in solid])
-    ]
-    for first, second in (*neighbours, *robot.touching_links):
+    solid = names_in(urdf.root, "link[collision]")
+    pairs = list(robot.touching_links)
+    for link in sorted(solid):
+        above = [link_of(joint, "parent") for joint in urdf.chain(link)]
+        pairs += [(link, parent) for parent in above if parent in solid][-1:]
+    for first, second in pairs:
         SubElement(srdf, "disable_collisions", link1=first, link2=second, reason="Adjacent")
     return ElementTree.tostring(srdf, encoding="unicode")
 

@@ -20,6 +20,7 @@ from causal_robot_py.ros.moveit import messages
 from causal_robot_py.ros.moveit.arm import Arm
 from causal_robot_py.ros.moveit.backend import Backend
 from causal_robot_py.ros.moveit.legs import even_legs
+from causal_robot_py.ros.moveit.merged_urdf import MergedUrdf, names_in
 from causal_robot_py.ros.moveit.waiting import Patience, not_ready
 
 _ATTEMPTS = 5
@@ -39,10 +40,11 @@ class MoveItPlanner:
         self._patience = patience
         self._in_use = threading.Lock()
         urdf, srdf = backend.describe()
-        groups = [group.attrib["name"] for group in ElementTree.fromstring(srdf).findall("group")]
+        groups = sorted(names_in(ElementTree.fromstring(srdf), "group"))
         if robot.moveit.group not in groups:
             raise not_ready(f"MoveIt has no group {robot.moveit.group}, only {', '.join(groups)}")
-        self._arm = Arm(robot, urdf)
+        self._urdf = MergedUrdf(robot, urdf)
+        self._arm = Arm(robot, self._urdf)
         self._speeds = {j: allowed_speed(self.limits(j)[2], speed) for j in robot.arm.joints}
         self._line_speed = _LINE_SPEED * speed
         self._arrange(Surroundings(()))
@@ -53,7 +55,8 @@ class MoveItPlanner:
 
     def limits(self, joint: str) -> tuple[float, float, float]:
         """A joint's lowest position, highest position and top speed."""
-        return self._arm.limits[joint]
+        limits = self._urdf.limits[joint]
+        return *limits.soft, limits.speed
 
     def collides(self, joints: Joints, surroundings: Surroundings) -> bool:
         """Whether the robot touches itself or anything around it."""
@@ -116,7 +119,7 @@ class MoveItPlanner:
 
     def _arrange(self, surroundings: Surroundings) -> None:
         """Each time, since anyone may have cleared the scene or restarted MoveIt since the last."""
-        scene, hand = self._backend.scene(), self._arm.hand_links
+        scene, hand = self._backend.scene(), self._urdf.hand_links
         self._backend.apply(messages.scene_diff(scene, surroundings, self._robot, hand))
         found, wanted = messages.our_names(self._backend.scene()), messages.names_for(surroundings)
         if wrong := (found[0] ^ wanted[0]) | (found[1] ^ wanted[1]):
