@@ -1,0 +1,121 @@
+"""The table and the marked blocks, as models that Gazebo Classic reads too."""
+
+import math
+from dataclasses import dataclass
+from itertools import product
+from pathlib import Path
+from xml.etree.ElementTree import Element
+
+import cv2
+import numpy as np
+
+from causal_robot_py.bringup.gazebo.elements import element, save
+from causal_robot_py.core.pose import Pose, Vector3
+from causal_robot_py.core.scene import Block, BlockSet
+from causal_robot_py.core.table import Table
+from causal_robot_py.files.settings import Settings
+from causal_robot_py.perception.markers import marker_image
+from causal_robot_py.physics.bullet import FRICTION
+from causal_robot_py.sim.layout import scatter_blocks
+
+_THICKNESS = 0.04
+_WOOD = (0.55, 0.42, 0.28, 1)
+_MARKER_PIXELS = 504
+_QUARTER = math.pi / 2
+# The roll, pitch and yaw that turn a cube's top face into each of the six.
+_FACES = [(0, 0, 0), (math.pi, 0, 0), *((_QUARTER, 0, side * _QUARTER) for side in range(4))]
+_FACE_MESH = """\
+mtllib {name}.mtl
+v -{half} -{half} {half}
+v {half} -{half} {half}
+v {half} {half} {half}
+v -{half} {half} {half}
+vt 0 0
+vt 1 0
+vt 1 1
+vt 0 1
+vn 0 0 1
+usemtl {name}
+f 1/1/1 2/2/1 3/3/1
+f 1/1/1 3/3/1 4/4/1
+"""
+_FACE_MATERIAL = "newmtl {name}\nKa 1 1 1\nKd 1 1 1\nKs 0 0 0\nmap_Kd {name}.png\n"
+
+
+@dataclass(frozen=True)
+class Prop:
+    """A model's file, and where it goes in the robot's frame."""
+
+    file: Path
+    pose: Pose
+
+    @property
+    def name(self) -> str:
+        """The model's name in Gazebo."""
+        return self.file.stem
+
+
+def write_props(settings: Settings, folder: Path) -> list[Prop]:
+    """The table, then the blocks, laid out as in the embedded simulator."""
+    sim = settings.sim
+    blocks = scatter_blocks(sim.blocks, settings.blocks, settings.table, sim.seed)
+    return [_table(settings.table, folder), *(_block(b, settings.blocks, folder) for b in blocks)]
+
+
+def _table(table: Table, folder: Path) -> Prop:
+    (depth, width), leg = table.size, table.height - _THICKNESS
+    boxes = [((0.0, 0.0, leg + _THICKNESS / 2), (depth, width, _THICKNESS))]
+    for i, j in product((-0.44, 0.44), repeat=2):
+        boxes.append(((i * depth, j * width, leg / 2), (_THICKNESS, _THICKNESS, leg)))
+    link = element("link", {"name": "table"})
+    for number, (centre, size) in enumerate(boxes):
+        name, shape = f"part_{number}", {"box": {"size": size}}
+        pose, wood = (*centre, 0, 0, 0), {"ambient": _WOOD, "diffuse": _WOOD}
+        link.append(element("visual", {"name": name}, pose=pose, geometry=shape, material=wood))
+        link.append(_solid(f"{name}_solid", centre, size))
+    file = _save_model(link, folder / "causal_robot_table.sdf", static=True)
+    return Prop(file, Pose.upright(*table.centre, 0.0))
+
+
+def _block(block: Block, block_set: BlockSet, folder: Path) -> Prop:
+    name, moment = f"block_{block.id}", block.mass * block_set.size**2 / 6
+    face = {"mesh": {"uri": f"file://{_write_face(name, block.id, block_set, folder)}"}}
+    link = element(
+        "link",
+        {"name": "block"},
+        _solid("solid", (0, 0, 0), block.size),
+        *(
+            element("visual", {"name": f"face_{number}"}, pose=(0, 0, 0, *turn), geometry=face)
+            for number, turn in enumerate(_FACES)
+        ),
+        inertial={"mass": block.mass, "inertia": dict.fromkeys(("ixx", "iyy", "izz"), moment)},
+    )
+    return Prop(_save_model(link, folder / f"{name}.sdf", static=False), block.pose)
+
+
+def _write_face(name: str, block_id: int, block_set: BlockSet, folder: Path) -> Path:
+    """A textured mesh is the one way to show a picture that both Gazebos share."""
+    margin = round(_MARKER_PIXELS * (block_set.size / block_set.marker_size - 1) / 2)
+    marker = np.pad(
+        marker_image(block_set.dictionary, block_id, _MARKER_PIXELS), margin, constant_values=255
+    )
+    cv2.imwrite(str(folder / f"{name}.png"), cv2.cvtColor(marker, cv2.COLOR_GRAY2BGR))
+    (folder / f"{name}.mtl").write_text(_FACE_MATERIAL.format(name=name))
+    mesh = folder / f"{name}.obj"
+    mesh.write_text(_FACE_MESH.format(name=name, half=block_set.size / 2))
+    return mesh
+
+
+def _solid(name: str, centre: Vector3, size: Vector3) -> Element:
+    return element(
+        "collision",
+        {"name": name},
+        pose=(*centre, 0, 0, 0),
+        geometry={"box": {"size": size}},
+        surface={"friction": {"ode": {"mu": FRICTION, "mu2": FRICTION}}},
+    )
+
+
+def _save_model(link: Element, path: Path, *, static: bool) -> Path:
+    model = element("model", {"name": path.stem}, link, static=int(static))
+    return save(element("sdf", {"version": "1.6"}, model), path)
