@@ -23,7 +23,9 @@ class MergedUrdf(Urdf):
         if missing := [name for name in wanted if name not in known]:
             raise not_ready(f"MoveIt's robot has no {', '.join(missing)}")
         replaced = names_in(root, "link")
-        self.joints = {n: j for n, j in self.joints.items() if link_of(j, "child") not in replaced}
+        # By their links, since one of MoveIt's joints may have the same name.
+        ours = {link_of(joint, "child"): joint for joint in self.joints.values()}
+        self.joints = {link: joint for link, joint in ours.items() if link not in replaced}
         for joint in root.iterfind("joint"):
             name = joint.attrib["name"]
             if link_of(joint, "child") != robot.frame:

@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from xml.etree import ElementTree
 
 import numpy as np
@@ -48,6 +48,9 @@ class MoveItPlanner:
         self._speeds = {j: allowed_speed(self.limits(j)[2], speed) for j in robot.arm.joints}
         self._line_speed = _LINE_SPEED * speed
         self._arrange(Surroundings(()))
+        self._resources = ExitStack()
+        self._resources.callback(backend.close)
+        self._resources.callback(self._tidy)
 
     def frame_pose(self, joints: Joints, frame: str) -> Transform:
         """Forward kinematics."""
@@ -113,9 +116,11 @@ class MoveItPlanner:
         """From any thread: end a plan under way, take our objects out of the scene, and leave."""
         self._patience.begin_closing()
         with self._in_use:
-            with suppress(CausalRobotError):
-                self._arrange(Surroundings(()))
-            self._backend.close()
+            self._resources.close()
+
+    def _tidy(self) -> None:
+        with suppress(CausalRobotError):
+            self._arrange(Surroundings(()))
 
     def _arrange(self, surroundings: Surroundings) -> None:
         """Each time, since anyone may have cleared the scene or restarted MoveIt since the last."""

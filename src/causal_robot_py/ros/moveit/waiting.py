@@ -9,6 +9,7 @@ from causal_robot_py.core.errors import CancelledError, CausalRobotError, ErrorC
 DISCOVERY_SECONDS = 10.0
 ANSWER_SECONDS = 10.0
 POLL = 0.01
+_CLOSING_SECONDS = 1.0
 
 
 class Patience:
@@ -20,7 +21,7 @@ class Patience:
 
     def wait(self, poll: Callable[[], bool], seconds: float) -> bool:
         """Whether `poll`, which may block for `POLL`, came true in time."""
-        deadline = time.monotonic() + seconds
+        deadline = time.monotonic() + (min(seconds, _CLOSING_SECONDS) if self._closer else seconds)
         while time.monotonic() < deadline:
             if self._closer is None:
                 self._raise_if_stopped()
@@ -31,7 +32,7 @@ class Patience:
         return False
 
     def begin_closing(self) -> None:
-        """End the waits of other threads. This one may still tidy up, even after a stop."""
+        """End the waits of other threads. This one may still tidy up, briefly, even after a stop."""
         self._closer = threading.current_thread()
 
 

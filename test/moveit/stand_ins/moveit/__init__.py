@@ -1,0 +1,1 @@
+"""Takes the place of `moveit_py` in the child process."""

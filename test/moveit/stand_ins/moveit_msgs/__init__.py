@@ -1,0 +1,1 @@
+"""As much of `moveit_msgs` as the drivers use, for machines without it."""
