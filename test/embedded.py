@@ -13,6 +13,7 @@ from causal_robot_py.sim.layout import scatter_blocks
 from causal_robot_py.sim.world import World
 
 SETTINGS = Settings(motion=MotionSettings(speed=0.5))
+ROBOTS = ("tiago", "hsr")
 
 
 @dataclass
@@ -20,10 +21,11 @@ class Rig:
     count: int = 2
     seed: int = 0
     slip: tuple = (0.0, 0.0)
+    name: str = "tiago"
     stages: list = field(default_factory=list)
 
     def __post_init__(self):
-        self.robot = load_robot("tiago")
+        self.robot = load_robot(self.name)
         table, motion = SETTINGS.table, SETTINGS.motion
         self.start = scatter_blocks(self.count, SETTINGS.blocks, table, self.seed)
         self.world = World(self.robot, table, self.start, self.slip)

@@ -74,7 +74,8 @@
   </joint>
   <link name="head_tilt_link">
     <inertial><mass value="2.1"/><inertia ixx="0.0063" iyy="0.0063" izz="0.0063" ixy="0" ixz="0" iyz="0"/></inertial>
-    <collision><origin xyz="-0.005 0 0.038"/><geometry><box size="0.098 0.22 0.128"/></geometry></collision>
+    <collision><origin xyz="0 0 0.018" rpy="1.5707963 0 0"/><geometry><cylinder radius="0.044" length="0.17"/></geometry></collision>
+    <collision><origin xyz="-0.005 0 0.06"/><geometry><box size="0.098 0.22 0.084"/></geometry></collision>
     <collision><origin xyz="-0.08 0 0.062"/><geometry><box size="0.06 0.21 0.08"/></geometry></collision>
     <collision><origin xyz="-0.103 0 0.16" rpy="0 -0.26 0"/><geometry><box size="0.06 0.2 0.14"/></geometry></collision>
     <collision><origin xyz="-0.12 0 0.235"/><geometry><box size="0.03 0.09 0.03"/></geometry></collision>

@@ -30,8 +30,8 @@ arm:
   poses:
     # Toyota's "go" pose, where the odometry starts.
     stow: [0.0, 0.0, 0.0, 0.0, 0.0, -1.57, -1.57, 0.0]
-    # A step back, with the head raised and the arm below the camera's view of the table.
-    ready: [-0.08, -0.04, 0.0, 0.15, -0.05, 1.57, -1.57, 0.0]
+    # Raised for a good view, and turned left so that the arm is out of it.
+    ready: [-0.05, -0.03, 0.8, 0.45, -0.45, 0.0, -1.57, 0.0]
 
 head:
   joints: [head_pan_joint, head_tilt_joint]

@@ -34,7 +34,7 @@ head:
 gripper:
   joints: [gripper_left_finger_joint, gripper_right_finger_joint]
   # The gap between the fingertips, at each of two or more joint positions.
-  gaps: {0.0: 0.0, 0.045: 0.09}
+  gaps: {0.001: 0.002, 0.044: 0.088}
   frame: gripper_grasping_frame
   # Where a held block's centre is. The hand approaches along its x axis and closes along its y.
   grip: {position: [0.085, 0.0, 0.0], orientation: [0.0, 0.0, 0.0, 1.0]}

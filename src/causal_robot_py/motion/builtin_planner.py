@@ -2,22 +2,22 @@
 
 from collections.abc import Iterator
 from itertools import combinations, pairwise
-from xml.etree import ElementTree
 
 import numpy as np
-from numpy.typing import NDArray
 from roboplan import core, rrt
 
 from causal_robot_py.core.trajectory import Joints, Trajectory
 from causal_robot_py.core.transforms import Transform, to_matrix
 from causal_robot_py.files.robot import RobotProfile
-from causal_robot_py.motion.inverse_kinematics import InverseKinematics, Positions
+from causal_robot_py.files.urdf import Urdf
+from causal_robot_py.motion.chain import Chain, Positions
+from causal_robot_py.motion.inverse_kinematics import InverseKinematics
 from causal_robot_py.motion.surroundings import Box, Surroundings
 from causal_robot_py.motion.timing import allowed_speed, time_path
 
 _GROUP = "arm"
 _LIMIT_MARGIN = 0.01
-"""The fraction of each arm joint's range that plans leave unused at either end."""
+"""The fraction of each arm joint's range that postures leave unused at either end."""
 _COLLISION_STEP = 0.01
 _LINE_STEP = 0.005
 _LINE_SPEED = 0.3
@@ -32,22 +32,24 @@ class BuiltinPlanner:
     def __init__(self, robot: RobotProfile, speed: float) -> None:
         self._robot = robot
         self._arm = list(robot.arm.joints)
-        self._scene = core.Scene("robot", core.loadUrdfSceneDescriptionFromXml(_urdf(robot)))
-        self._scene.addGroup(_GROUP, self._arm)
-        self._scene.allowAdjacentLinkCollisions()
-        self._scene.setCollisions(list(robot.touching_links), False)
-        self._joints = list(robot.joints)
-        self._slots = self._scene.getJointPositionIndices(self._joints).copy()
-        self._neutral = np.array(self._scene.getCurrentJointPositions())
+        self._urdf = Urdf(robot)
+        self._scene = _scene(robot)
+        self._moving = self._scene.getJointNames()
         self._lowest, self._highest, top_speeds = np.array(list(map(self.limits, self._arm))).T
         self._speeds = {
             joint: allowed_speed(top, speed)
             for joint, top in zip(self._arm, top_speeds, strict=True)
         }
-        self._columns = self._scene.getJointGroupInfo(_GROUP).v_indices.copy()
+        margin = _LIMIT_MARGIN * (self._highest - self._lowest)
+        self._mobility = top_speeds / top_speeds.max()
         self._kinematics = InverseKinematics(
-            self._hand, self._lowest, self._highest, top_speeds / top_speeds.max()
+            Chain(self._urdf, robot.gripper.frame, self._arm),
+            self._lowest + margin,
+            self._highest - margin,
+            self._mobility,
         )
+        to_hand = [joint.attrib["name"] for joint in self._urdf.chain(robot.gripper.frame)]
+        self._wrist = max(self._arm, key=to_hand.index)
         self._line_speed = _LINE_SPEED * speed
         self._surroundings = Surroundings(())
 
@@ -57,8 +59,8 @@ class BuiltinPlanner:
 
     def limits(self, joint: str) -> tuple[float, float, float]:
         """A joint's lowest position, highest position and top speed."""
-        limits = self._scene.getJointInfo(joint).limits
-        return limits.min_position[0], limits.max_position[0], limits.max_velocity[0]
+        limits = self._urdf.limits[joint]
+        return *limits.soft, limits.speed
 
     def collides(self, joints: Joints, surroundings: Surroundings) -> bool:
         """Whether the robot touches itself or anything around it."""
@@ -72,11 +74,12 @@ class BuiltinPlanner:
         here = self._arrange(start, surroundings)
         shape = (_POSTURE_SEEDS, len(here))
         anywhere = np.random.default_rng(0).uniform(self._lowest, self._highest, shape)
-        for seeds in ([here], anywhere):
-            self._arrange(start, surroundings)  # The caller may have planned since the last yield.
-            found = [posture for seed in seeds if (posture := self._solve(seed, hand)) is not None]
-            for posture in sorted(found, key=lambda posture: np.linalg.norm(posture - here)):
-                yield start | dict(zip(self._arm, posture.tolist(), strict=True))
+        postures, solved = self._kinematics.solve(np.vstack([here, anywhere]), hand)
+        found = postures[solved]
+        for posture in found[np.argsort(((found - here) ** 2 / self._mobility).sum(axis=1))]:
+            joints = start | dict(zip(self._arm, posture.tolist(), strict=True))
+            if not self.collides(joints, surroundings):
+                yield joints
 
     def plan(self, start: Joints, goal: Joints, surroundings: Surroundings) -> Trajectory | None:
         """A collision-free motion, if one is found."""
@@ -100,19 +103,18 @@ class BuiltinPlanner:
         self, start: Joints, hand: Transform, surroundings: Surroundings
     ) -> Trajectory | None:
         """A collision-free motion of the hand along a line, all the way or not at all."""
-        self._arrange(start, surroundings)
+        here = self._arrange(start, surroundings)
         origin = self.frame_pose(start, self._robot.gripper.frame)
         length = float(np.linalg.norm(hand[:3, 3] - origin[:3, 3]))
-        path = [self._of_arm(start)]
-        for fraction in np.linspace(0, 1, int(length / _LINE_STEP) + 2)[1:]:
-            waypoint = core.interpolatePose(
-                np.asfortranarray(origin), np.asfortranarray(hand), fraction
-            )
-            posture = self._solve(path[-1], waypoint)
-            if posture is None or np.abs(posture - path[-1]).max() > _LARGEST_JOINT_STEP:
-                return None
-            path.append(posture)
-        return time_path(self._speeds, [np.array(path)], max(0.2, length / self._line_speed))
+        ends = np.asfortranarray(origin), np.asfortranarray(hand)
+        fractions = np.linspace(0, 1, int(length / _LINE_STEP) + 2)[1:]
+        waypoints = np.array([core.interpolatePose(*ends, fraction) for fraction in fractions])
+        postures, solved = self._kinematics.solve(np.tile(here, (len(waypoints), 1)), waypoints)
+        path = np.vstack([self._of_arm(start), postures])
+        jumps = np.abs(np.diff(path, axis=0)).max() > _LARGEST_JOINT_STEP
+        if not solved.all() or jumps or any(map(self._arm_collides, postures)):
+            return None
+        return time_path(self._speeds, [path], max(0.2, length / self._line_speed))
 
     def _arrange(self, joints: Joints, surroundings: Surroundings) -> Positions:
         """Set the scene, and return the arm's positions, moved inside its limits."""
@@ -127,7 +129,7 @@ class BuiltinPlanner:
             self._scene.setCollisions(list(combinations(names, 2)), False)
             if held := surroundings.held:
                 # RoboPlan takes a pose to be in the joint that carries a frame, not in the frame.
-                wrist, hand = self._arm[-1], self._robot.gripper.frame
+                wrist, hand = self._wrist, self._robot.gripper.frame
                 self._add(
                     held, wrist, self._scene.forwardKinematics(self._full(joints), hand, wrist)
                 )
@@ -141,19 +143,8 @@ class BuiltinPlanner:
         placement = np.asfortranarray(origin @ to_matrix(box.pose))
         self._scene.addBoxGeometry(box.name, frame, core.Box(*box.size), placement, np.ones(4))
 
-    def _solve(self, seed: Positions, hand: Transform) -> Positions | None:
-        posture = self._kinematics.solve(seed, hand)
-        if posture is None or self._scene.hasCollisions(self._with_the_rest(posture)):
-            return None
-        return posture
-
-    def _hand(self, posture: Positions) -> tuple[Transform, NDArray[np.float64]]:
-        full, frame = self._with_the_rest(posture), self._robot.gripper.frame
-        jacobian = self._scene.computeFrameJacobian(full, frame)[:, self._columns]
-        return self._scene.forwardKinematics(full, frame), jacobian
-
-    def _with_the_rest(self, posture: Positions) -> Positions:
-        return np.asarray(self._scene.toFullJointPositions(_GROUP, posture))
+    def _arm_collides(self, posture: Positions) -> bool:
+        return bool(self._scene.hasCollisions(self._scene.toFullJointPositions(_GROUP, posture)))
 
     def _configuration(self, positions: Positions) -> core.JointConfiguration:
         return core.JointConfiguration(self._arm, positions)
@@ -162,17 +153,22 @@ class BuiltinPlanner:
         return np.array([joints[name] for name in self._arm])
 
     def _full(self, joints: Joints) -> Positions:
-        full = self._neutral.copy()
-        full[self._slots] = [joints[name] for name in self._joints]
-        return full
+        # A controller may have joints that the suite never moves, and a robot may not report them.
+        known = self._urdf.with_mimics(dict.fromkeys(self._urdf.limits, 0.0) | joints)
+        return np.array([known[name] for name in self._moving])
 
 
-def _urdf(robot: RobotProfile) -> str:
-    """The robot's URDF, with the arm's limits drawn in so that no plan rides a hard stop."""
-    tree = ElementTree.parse(robot.urdf)
-    for name in robot.arm.joints:
-        for limit in tree.iterfind(f"joint[@name='{name}']/limit"):
-            lower, upper = float(limit.attrib["lower"]), float(limit.attrib["upper"])
-            margin = _LIMIT_MARGIN * (upper - lower)
-            limit.attrib.update(lower=str(lower + margin), upper=str(upper - margin))
-    return ElementTree.tostring(tree.getroot(), encoding="unicode")
+def _scene(robot: RobotProfile) -> core.Scene:
+    urdf = Urdf(robot)
+    for name, joint in urdf.joints.items():
+        # Pinocchio refuses a mimic that sorts before its leader, and a search needs only the arm's.
+        if name in urdf.mimics and urdf.mimics[name].leader not in robot.arm.joints:
+            joint.remove(next(joint.iterfind("mimic")))
+        if name in robot.arm.joints:
+            lower, upper = urdf.limits[name].soft
+            next(joint.iterfind("limit")).attrib.update(lower=str(lower), upper=str(upper))
+    scene = core.Scene("robot", core.loadUrdfSceneDescriptionFromXml(urdf.text))
+    scene.addGroup(_GROUP, list(robot.arm.joints))
+    scene.allowAdjacentLinkCollisions()
+    scene.setCollisions(list(robot.touching_links), False)
+    return scene

@@ -1,6 +1,6 @@
 """Running the stages on a robot, and picking up where an interrupted motion left off."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Literal
 
@@ -8,13 +8,14 @@ from causal_robot_py.core.errors import CausalRobotError, ErrorCode, InputError
 from causal_robot_py.core.pose import Pose
 from causal_robot_py.core.scene import Block, Scene
 from causal_robot_py.core.table import Table
-from causal_robot_py.core.trajectory import Joints
+from causal_robot_py.core.trajectory import Joints, Trajectory
 from causal_robot_py.files.robot import RobotProfile
 from causal_robot_py.files.settings import MotionSettings
 from causal_robot_py.motion.gaze import aim_head
 from causal_robot_py.motion.grasps import Grasp, grasps
+from causal_robot_py.motion.limits import LimitGuard
 from causal_robot_py.motion.ports import Drive, Planner
-from causal_robot_py.motion.stages import SQUEEZE, STAGES, Plan, StagePlanner, after
+from causal_robot_py.motion.stages import STAGES, Plan, StagePlanner, after
 from causal_robot_py.motion.surroundings import Surroundings
 
 Report = Callable[[str], None]
@@ -23,6 +24,7 @@ _HOLDING = ("lift", "carry", "lower")
 _UNSEEN_HEIGHT = 0.45
 """Blocks that the robot has not seen could stand this high on the table."""
 _GAZE_HEIGHT = 0.12
+_HEAD_CHECKS = 10
 _MAX_TARGET_TILT = 0.02
 
 
@@ -57,13 +59,14 @@ class Manipulator:
         self._planner = planner
         self._drive = drive
         self._stages = StagePlanner(planner, robot.gripper, settings)
+        self._limits = LimitGuard(robot)
         self._blocks: dict[int, Block] = {}
         self._job: _Job | None = None
 
     def check_reach(self, scene: Scene, block_id: int, target: Pose) -> None:
         """Raise unless the pick and place can be planned from where the arm is."""
         self._check(scene, target)
-        self._plan(self._drive.positions(), scene, scene.block(block_id), target)
+        self._plan(self._start(), scene, scene.block(block_id), target)
 
     def pick_and_place(
         self, scene: Scene, block_id: int, target: Pose, report: Report, stop_after: str = "retreat"
@@ -80,7 +83,7 @@ class Manipulator:
             block = scene.block(block_id)
             self._put_down(report)
             self.see(scene)
-            grasp, plan = self._plan(self._drive.positions(), scene, block, target)
+            grasp, plan = self._plan(self._start(), scene, block, target)
             job = _Job(grasp, target, "open")
         job.target = target
         wanted = STAGES[: STAGES.index(stop_after) + 1]
@@ -89,7 +92,7 @@ class Manipulator:
     def go_to(self, name: Literal["stow", "ready"], report: Report) -> None:
         """Move the arm to a named pose, having put back any block in the hand."""
         self._put_down(report)
-        start, goal = self._drive.positions(), self._robot.arm.pose(name)
+        start, goal = self._start(), self._robot.arm.pose(name)
         if all(abs(start[joint] - goal[joint]) < 0.002 for joint in goal):
             return
         known = self._around()
@@ -100,6 +103,7 @@ class Manipulator:
         )
         for surroundings in cautious_first:
             if trajectory := self._planner.plan(start, start | goal, surroundings):
+                self._limits.check_motion(trajectory)
                 report(name)
                 self._drive.follow(trajectory)
                 return
@@ -107,17 +111,32 @@ class Manipulator:
 
     def look(self, report: Report) -> None:
         """Aim the head at the blocks."""
-        start = self._drive.positions()
+        start = self._start()
         point = (*self._table.focus, self._table.height + _GAZE_HEIGHT)
         goal = aim_head(self._planner, self._robot, start, point)
         if any(abs(start[joint] - goal[joint]) > 0.01 for joint in goal):
+            turn = self._stages.direct(start, goal, self._settings.speed)
+            self._check_head(start, turn)
             report("look")
-            self._drive.follow(self._stages.direct(start, goal))
+            self._drive.follow(turn)
 
     def see(self, scene: Scene) -> None:
         """Keep clear of this scene's blocks from now on."""
         self._check_frame(scene)
         self._blocks = {block.id: block for block in scene.blocks}
+
+    def _start(self) -> Joints:
+        joints = self._drive.positions()
+        self._limits.check_start(joints)
+        return joints
+
+    def _check_head(self, start: Joints, turn: Trajectory) -> None:
+        """A head can turn into its own raised arm."""
+        nothing = Surroundings(())
+        rows = turn.positions[:: max(1, len(turn.times) // _HEAD_CHECKS)]
+        for joints in (*(dict(zip(turn.joints, row, strict=True)) for row in rows), turn.end):
+            if self._planner.collides(start | joints, nothing):
+                raise _unreachable("the arm is in the head's way; go to the ready pose first")
 
     def _check_frame(self, scene: Scene) -> None:
         if scene.frame != self._robot.frame:
@@ -141,21 +160,32 @@ class Manipulator:
         around = Surroundings.of(
             self._table, self._settings, (b for b in scene.blocks if b.id != block.id)
         )
-        failure = f"block {block.id} at {_point(block.pose)} cannot be picked up"
-        for grasp in grasps(block, self._robot.gripper):
-            self._drive.raise_if_stopped()
+        if not (candidates := list(grasps(block, self._robot.gripper))):
+            raise _unreachable(f"block {block.id} is too wide for the hand")
+        tried = picked = False
+        for grasp in self._stages.placeable(start, self._heeding(candidates), target, around):
+            tried = True
             for pick in self._stages.picks(start, grasp, around):
-                failure = f"block {block.id} cannot be set down at {_point(target)}"
+                picked = True
                 for place in self._stages.places(after(start, pick), grasp, target, around):
                     return grasp, pick | place
                 break  # Another posture for the same grasp seldom helps the place.
-        raise _unreachable(f"{failure}: it is out of reach, or something is in the way")
+        failure = f"cannot be set down at {_point(target)}"
+        if tried and not picked:
+            failure = f"at {_point(block.pose)} cannot be picked up"
+        reason = "it is out of reach, or something is in the way"
+        raise _unreachable(f"block {block.id} {failure}: {reason}")
+
+    def _heeding(self, candidates: list[Grasp]) -> Iterator[Grasp]:
+        for grasp in candidates:
+            self._drive.raise_if_stopped()
+            yield grasp
 
     def _plan_from_hand(self, job: _Job, target: Pose) -> Plan:
-        start, around = self._drive.positions(), self._around(job.grasp.block.id)
+        start, around = self._start(), self._around(job.grasp.block.id)
         roomy = around.holding(job.grasp.block_in_hand).padded(self._settings.clearance)
         plan: Plan = {}
-        if self._planner.collides(start, roomy):
+        if self._planner.collides(self._stages.gripping(start, job.grasp), roomy):
             lift = self._stages.lift(start, job.grasp, around)
             plan = {"lift": lift} if lift else {}
         for place in self._stages.places(after(start, plan), job.grasp, target, around):
@@ -173,7 +203,7 @@ class Manipulator:
             plan = self._plan_from_hand(job, block.pose)
             job.target = block.pose
         else:
-            start = self._drive.positions()
+            start = self._start()
             if job.stage in ("approach", "grasp"):
                 job.target = block.pose
             leaving = self._stages.let_go(start, job.grasp, job.target, self._around(block.id))
@@ -183,6 +213,8 @@ class Manipulator:
         self._run(job, plan, report)
 
     def _run(self, job: _Job, plan: Plan, report: Report) -> None:
+        for trajectory in plan.values():
+            self._limits.check_motion(trajectory)
         self._job, block = job, job.grasp.block
         for stage, trajectory in plan.items():
             report(stage)
@@ -200,7 +232,7 @@ class Manipulator:
 
     def _confirm_held(self, job: _Job, failure: str) -> None:
         gap = self._robot.gripper.gap_at(self._drive.positions())
-        if gap < job.grasp.width - SQUEEZE * 0.75:
+        if gap < job.grasp.width - self._robot.gripper.squeeze * 0.75:
             if job.stage != "grasp":
                 self._job = None
             raise CausalRobotError(failure, ErrorCode.GRASP_FAILED)

@@ -1,6 +1,6 @@
 """Planning a pick and place as named stages, all of them before anything moves."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 
@@ -8,6 +8,7 @@ import numpy as np
 
 from causal_robot_py.core.pose import Pose
 from causal_robot_py.core.trajectory import Joints, Trajectory
+from causal_robot_py.core.transforms import Transform
 from causal_robot_py.files.robot import GripperProfile
 from causal_robot_py.files.settings import MotionSettings
 from causal_robot_py.motion.grasps import Grasp, equivalent_poses
@@ -17,11 +18,10 @@ from causal_robot_py.motion.timing import allowed_speed, time_path
 
 STAGES = ("open", "reach", "approach", "grasp", "lift", "carry", "lower", "release", "retreat")
 
-SQUEEZE = 0.008
-"""The fingers are told to close this much further than the block allows."""
 _STANDOFF = 0.1
 _HOVER = 0.05
 _POSTURES_TRIED = 3
+_FINGER_SPEED = 0.5
 
 Plan = dict[str, Trajectory]
 """Motions by the name of their stage, in order."""
@@ -35,12 +35,34 @@ class StagePlanner:
     gripper: GripperProfile
     settings: MotionSettings
 
+    def placeable(
+        self, start: Joints, grasps: Iterable[Grasp], target: Pose, around: Surroundings
+    ) -> Iterator[Grasp]:
+        """The grasps with which the hand could be at the target and leave it: a quick first test."""
+        verdicts: dict[bytes, bool] = {}  # Grasps of a block's four sides share their hand poses.
+
+        def fits(grasp: Grasp, pose: Pose) -> bool:
+            hand = grasp.hand(pose, up=self.settings.release_height)
+            key = np.rint(hand * 1e4).astype(int).tobytes()
+            if key not in verdicts:
+                ends = (
+                    (hand, around.holding(grasp.block_in_hand)),
+                    (grasp.drawn_back(hand, _STANDOFF), around),
+                )
+                gripping = self.gripping(start, grasp)
+                verdicts[key] = all(any(self.planner.postures(gripping, *end)) for end in ends)
+            return verdicts[key]
+
+        for grasp in grasps:
+            if any(fits(grasp, pose) for pose in equivalent_poses(grasp.block, target)):
+                yield grasp
+
     def picks(self, start: Joints, grasp: Grasp, around: Surroundings) -> Iterator[Plan]:
         """From an empty hand to the block lifted."""
         pose = grasp.block.pose
         lying = around.with_block(grasp.block)
         opening = self.fingers(start, self.gripper.widest)
-        start = start | opening.end
+        start = start | self.gripper.shape_at(self.gripper.widest)
         roomy = lying.padded(self.settings.clearance)
         postures = self.planner.postures(
             start, grasp.drawn_back(grasp.hand(pose), _STANDOFF), roomy
@@ -48,8 +70,8 @@ class StagePlanner:
         for posture in islice(postures, _POSTURES_TRIED):
             if not (approach := self.planner.plan_straight(posture, grasp.hand(pose), lying)):
                 continue
-            closing = self.fingers(posture, grasp.width - SQUEEZE)
-            lift = self.lift(posture | approach.end | closing.end, grasp, around)
+            closing = self.fingers(posture, grasp.width - self.gripper.squeeze)
+            lift = self.lift(posture | approach.end, grasp, around)
             if lift and (reach := self.planner.plan(start, posture, roomy)):
                 yield dict(zip(STAGES, (opening, reach, approach, closing, lift), strict=False))
 
@@ -59,25 +81,27 @@ class StagePlanner:
         """From the block lifted to the hand empty and clear of it."""
         holding = around.holding(grasp.block_in_hand)
         roomy = holding.padded(self.settings.clearance)
+        gripping = self.gripping(start, grasp)
+        fingers = {joint: start[joint] for joint in self.gripper.joints}
         for pose in equivalent_poses(grasp.block, target):
-            postures = self.planner.postures(start, grasp.hand(pose, up=_HOVER), roomy)
+            postures = self.planner.postures(gripping, grasp.hand(pose, up=_HOVER), roomy)
             for posture in islice(postures, _POSTURES_TRIED):
-                ending = self.set_down(posture, grasp, pose, around)
-                if ending and (carry := self.planner.plan(start, posture, roomy)):
+                ending = self.set_down(posture | fingers, grasp, pose, around)
+                if ending and (carry := self.planner.plan(gripping, posture, roomy)):
                     yield {"carry": carry, **ending}
 
     def lift(self, start: Joints, grasp: Grasp, around: Surroundings) -> Trajectory | None:
         """Straight up from where the hand is."""
         hand = self.planner.frame_pose(start, self.gripper.frame)
         hand[2, 3] += _HOVER
-        return self.planner.plan_straight(start, hand, around.holding(grasp.block_in_hand))
+        return self._carry_straight(start, hand, grasp, around)
 
     def set_down(
         self, start: Joints, grasp: Grasp, pose: Pose, around: Surroundings
     ) -> Plan | None:
         """From just above `pose` to the hand empty and clear of it."""
         hand = grasp.hand(pose, up=self.settings.release_height)
-        lower = self.planner.plan_straight(start, hand, around.holding(grasp.block_in_hand))
+        lower = self._carry_straight(start, hand, grasp, around)
         leaving = lower and self.let_go(start | lower.end, grasp, pose, around)
         return {"lower": lower, **leaving} if lower and leaving else None
 
@@ -86,17 +110,28 @@ class StagePlanner:
         release = self.fingers(start, self.gripper.widest)
         hand = grasp.drawn_back(self.planner.frame_pose(start, self.gripper.frame), _STANDOFF)
         lying = around.with_block(grasp.block.at(pose))
-        retreat = self.planner.plan_straight(start | release.end, hand, lying)
+        opened = start | self.gripper.shape_at(self.gripper.widest)
+        retreat = self.planner.plan_straight(opened, hand, lying)
         return {"release": release, "retreat": retreat} if retreat else None
+
+    def gripping(self, start: Joints, grasp: Grasp) -> Joints:
+        """With the fingers on the block's faces, though their motors are told to go further."""
+        return start | self.gripper.shape_at(grasp.width)
 
     def fingers(self, start: Joints, gap: float) -> Trajectory:
         """Open or close the hand to a gap."""
-        return self.direct(start, self.gripper.joints_at(gap))
+        return self.direct(start, self.gripper.joints_at(gap), _FINGER_SPEED)
 
-    def direct(self, start: Joints, goal: Joints) -> Trajectory:
+    def direct(self, start: Joints, goal: Joints, speed: float) -> Trajectory:
         """An unchecked motion, for the head and the fingers."""
-        speeds = {j: allowed_speed(self.planner.limits(j)[2], self.settings.speed) for j in goal}
+        speeds = {j: allowed_speed(self.planner.limits(j)[2], speed) for j in goal}
         return time_path(speeds, [np.array([[start[j] for j in goal], list(goal.values())])])
+
+    def _carry_straight(
+        self, start: Joints, hand: Transform, grasp: Grasp, around: Surroundings
+    ) -> Trajectory | None:
+        holding = around.holding(grasp.block_in_hand)
+        return self.planner.plan_straight(self.gripping(start, grasp), hand, holding)
 
 
 def after(start: Joints, plan: Plan) -> Joints:

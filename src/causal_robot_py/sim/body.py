@@ -1,5 +1,6 @@
 """A robot's URDF, loaded into a PyBullet client."""
 
+import tempfile
 from typing import Any
 
 import pybullet
@@ -7,6 +8,7 @@ import pybullet
 from causal_robot_py.core.pose import Pose
 from causal_robot_py.core.trajectory import Joints
 from causal_robot_py.files.robot import RobotProfile
+from causal_robot_py.files.urdf import Urdf
 
 
 class RobotBody:
@@ -14,9 +16,12 @@ class RobotBody:
 
     def __init__(self, client: Any, robot: RobotProfile) -> None:
         self._client = client
-        self.id: int = client.loadURDF(
-            str(robot.urdf), useFixedBase=True, flags=pybullet.URDF_USE_INERTIA_FROM_FILE
-        )
+        self.urdf = Urdf(robot)
+        with tempfile.NamedTemporaryFile("w", encoding="utf-8", suffix=".urdf") as file:
+            print(self.urdf.text, file=file, flush=True)
+            self.id: int = client.loadURDF(
+                file.name, useFixedBase=True, flags=pybullet.URDF_USE_INERTIA_FROM_FILE
+            )
         details = [client.getJointInfo(self.id, i) for i in range(client.getNumJoints(self.id))]
         moving = [joint for joint in details if joint[2] != pybullet.JOINT_FIXED]
         self.links: dict[str, int] = {joint[12].decode(): joint[0] for joint in details}
@@ -27,8 +32,8 @@ class RobotBody:
         self.moving_links = {names[joint[0]] for joint in moving}
 
     def teleport(self, joints: Joints) -> None:
-        """Put joints somewhere without physics."""
-        for name, position in joints.items():
+        """Put joints somewhere without physics; their mimics follow."""
+        for name, position in self.urdf.with_mimics(joints).items():
             self._client.resetJointState(self.id, self.joints[name], position)
 
     def state(self) -> tuple[Joints, Joints]:

@@ -13,6 +13,7 @@ from causal_robot_py.files.robot import RobotProfile
 from causal_robot_py.physics.bullet import FRICTION, add_block, connect
 from causal_robot_py.sim.body import RobotBody
 from causal_robot_py.sim.controller import Controller
+from causal_robot_py.sim.linkages import link_up
 from causal_robot_py.sim.slip import Slip
 
 TICK = 0.02
@@ -27,14 +28,6 @@ _LOOKING_AWAY = 0.9
 _STILL = 0.002
 """Nothing is faster than this, in metres or radians a second, in a world at rest."""
 _SETTLING_TICKS = 10
-# A hard pad touches at a point or two, about which a held block slowly turns.
-_RUBBER_PAD = {
-    "lateralFriction": FRICTION,
-    "spinningFriction": 0.02,
-    "frictionAnchor": True,
-    "contactStiffness": 30_000,
-    "contactDamping": 100,
-}
 
 
 class World:
@@ -59,6 +52,7 @@ class World:
             client.changeDynamics(body, -1, frictionAnchor=True)
         self.robot = RobotBody(client, robot)
         start = dict.fromkeys(self.robot.joints, 0.0) | robot.arm.pose("stow")
+        start |= robot.gripper.joints_at(0.0)
         start[robot.head.joints[0]] = _LOOKING_AWAY
         self.robot.teleport(start)
         self._controllers = {
@@ -66,7 +60,7 @@ class World:
             for name, joints in robot.controllers.items()
         }
         self._fingers = [self.robot.links[link] for link in robot.gripper.links]
-        self._link_fingers()
+        link_up(client, self.robot, robot.gripper)
         self._placement_error = placement_error
         self._slip: Slip | None = None
         self._gripped: int | None = None
@@ -152,18 +146,6 @@ class World:
     def _touched_by(self, finger: int) -> set[int]:
         contacts = self._client.getContactPoints(self.robot.id, linkIndexA=finger)
         return {contact[2] for contact in contacts if contact[9] > 0} & self._blocks.keys()
-
-    def _link_fingers(self) -> None:
-        """Gear the fingers together; two stalled motors would let a held block drift."""
-        left, right = self._fingers
-        origin = (0, 0, 0)
-        gear = self._client.createConstraint(
-            *(self.robot.id, left, self.robot.id, right, pybullet.JOINT_GEAR),
-            *((1, 0, 0), origin, origin),
-        )
-        self._client.changeConstraint(gear, gearRatio=-1, erp=0.1, maxForce=50)
-        for finger in self._fingers:
-            self._client.changeDynamics(self.robot.id, finger, **_RUBBER_PAD)
 
     def _add_slab(self, centre: Vector2, size: Vector2, top: float) -> None:
         half = (size[0] / 2, size[1] / 2, TABLE_THICKNESS / 2)
