@@ -13,7 +13,7 @@ from causal_robot_py.core.events import (
     SceneLatched,
     StageStarted,
 )
-from causal_robot_py.core.noise import Gaussian, Noise
+from causal_robot_py.core.noise import Noise
 from causal_robot_py.core.pose import Pose
 from causal_robot_py.core.scene import DEFAULT_SIDE, Block, Scene
 from causal_robot_py.physics.bullet import add_block, connect
@@ -23,10 +23,6 @@ from causal_robot_py.stacking.placement import assess_placement, select_placemen
 SIDE = DEFAULT_SIDE
 THESIS = Noise()
 SPARE = 40
-
-
-def noise(perception=0.0, placement=0.0):
-    return Noise(perception=Gaussian.isotropic(perception), placement=Gaussian.isotropic(placement))
 
 
 def cube(block_id, x=0.0, y=0.0, level=0.0, yaw=0.0, **fields):

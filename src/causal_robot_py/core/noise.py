@@ -31,3 +31,10 @@ class Noise(Data):
     """Where a block is seen, less where it is. Each block's own covariance adds to this."""
     placement: Gaussian = Gaussian.isotropic(0.0157)
     """Where a block lands, less where it was aimed."""
+
+    @classmethod
+    def isotropic(cls, perception: float, placement: float) -> "Noise":
+        """No bias, and these spreads along both axes."""
+        return cls(
+            perception=Gaussian.isotropic(perception), placement=Gaussian.isotropic(placement)
+        )

@@ -15,7 +15,7 @@ from causal_robot_py.explanation.model import CHOICE, PERCEPTION_ERROR, PLACEMEN
 from causal_robot_py.explanation.offset import REACH
 from causal_robot_py.physics.statics import Array
 
-_SEARCHED_WORLDS = 200
+_SEARCHED_WORLDS = 128
 _SAME_AIM = 0.001
 
 

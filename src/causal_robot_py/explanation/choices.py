@@ -10,9 +10,10 @@ from causal_robot_py.core.noise import Gaussian, Noise
 from causal_robot_py.core.pose import Pose, Vector2
 from causal_robot_py.core.scene import Block
 from causal_robot_py.explanation import wording
-from causal_robot_py.explanation.evidence import aimed_offset, intended_tower
+from causal_robot_py.explanation.evidence import aimed_offset
 from causal_robot_py.explanation.wording import Reply
 from causal_robot_py.stacking.placement import Options
+from causal_robot_py.stacking.tower import intended_tower
 
 _REASONS = {
     "probability": "The aim is the centroid of those most likely to stand",

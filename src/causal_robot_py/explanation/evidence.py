@@ -12,6 +12,7 @@ from causal_robot_py.core.noise import Noise
 from causal_robot_py.core.scene import Block, Scene
 from causal_robot_py.physics.statics import Array
 from causal_robot_py.stacking.model import Normal, perception_error, placement_error
+from causal_robot_py.stacking.tower import intended_tower
 
 _CLASH = 23.0
 """The squared Mahalanobis distance that two honest estimates pass once in 100,000 times."""
@@ -68,15 +69,6 @@ class Evidence:
             moves=(*moves, *_moved_bystanders(step, blocks)),
             fall=fall,
         )
-
-
-def intended_tower(step: Step) -> tuple[Block, ...]:
-    """The tower as it was seen, with the new block where it was aimed."""
-    decision = step.decision
-    tower = tuple(map(step.before.block, decision.tower))
-    # A block that is already in the hand is in no scene; it is taken to be like the one below.
-    new = step.before.find(decision.block) or tower[-1]
-    return (*tower, Block(id=decision.block, pose=decision.pose, size=new.size, mass=new.mass))
 
 
 def aimed_offset(step: Step) -> Array:

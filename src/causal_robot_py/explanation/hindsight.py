@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from causal_robot_py.causal.worlds import Worlds
 from causal_robot_py.core.episode import Step
 from causal_robot_py.explanation import wording
 from causal_robot_py.explanation.evidence import Evidence, Fall
-from causal_robot_py.explanation.model import PlacementModel
+from causal_robot_py.explanation.model import TRUE_CENTRES, PlacementModel
 from causal_robot_py.physics.statics import Array, Statics
 from causal_robot_py.physics.support import pile_around
 
@@ -55,24 +56,27 @@ class Hindsight:
         causal = CausalModel(model)
         for samples in _SAMPLES:
             prior = abduct(causal, samples=min(samples, causal.max_worlds), seed=seed)
-            worlds, (values,) = prior.simulate({}, only=["centres", "stood"])
-            standing = Statics.of(evidence.blocks[:-1]).margins(values["centres"][:, :-1])[0] > 0
-            fit = standing * _likelihood(evidence, model.column, values["centres"], values["stood"])
+            worlds, (values,) = prior.simulate({}, only=[TRUE_CENTRES])
+            centres = values[TRUE_CENTRES]
+            standing = Statics.of(evidence.blocks[:-1]).margins(centres[:, :-1])[0] > 0
+            stood = model.column.margins(centres)[0] > 0
+            fit = standing * _likelihood(evidence, model.column, centres, stood)
             if fit.sum() >= _ENOUGH:
                 break
         if standing.mean() < LEAST_CHANCE:
             raise UnaccountedError("As it was seen, the tower should not have stood even before.")
         chance = float(fit.sum() / standing.sum())
         if chance < LEAST_CHANCE:
-            raise UnaccountedError(*_too_rare(evidence, model.column, values["stood"][standing]))
+            raise UnaccountedError(*_too_rare(evidence, model.column, stood[standing]))
         fitting = replace(worlds, weights=fit / fit.sum()).where(fit > 0)
         return cls(evidence, model, fitting.draw(_KEPT), chance)
 
-    def values(self, name: str) -> Array:
-        """A variable's value in each world."""
-        return self.worlds.simulate({}, only=[name])[1][0][name]
+    @property
+    def centres(self) -> Array:
+        """Where the blocks were in each world, at the moment of release."""
+        return self.worlds.simulate({}, only=[TRUE_CENTRES])[1][0][TRUE_CENTRES]
 
-    def spread(self, values: Array) -> tuple[Array, Array]:
+    def spread(self, values: Array) -> tuple[Any, Any]:
         """The mean and the standard deviation over the worlds."""
         mean = np.average(values, axis=0, weights=self.worlds.weights)
         return mean, np.sqrt(np.average((values - mean) ** 2, axis=0, weights=self.worlds.weights))

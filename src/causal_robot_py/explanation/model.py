@@ -15,6 +15,7 @@ import torch
 from causal_robot_py.explanation.evidence import Evidence, aimed_offset
 from causal_robot_py.physics.statics import Array, Statics
 
+TRUE_CENTRES = "true_centres"
 CHOICE = "choice"
 PERCEPTION_ERROR = "perception_error"
 PLACEMENT_ERROR = "placement_error"
@@ -31,6 +32,7 @@ class PlacementModel:
         self._logged = np.array([block.pose.xy for block in evidence.blocks])
         self._choice = aimed_offset(evidence.step)
         self._greedy = evidence.step.decision.policy == "greedy"
+        self._logged_counterweight = self._counterweight(self._logged[None, :-1])
         crookedness = np.linalg.norm(np.diff(self._belief.mean[:-1], axis=0), axis=1)
         levels = np.sort(np.argsort(-crookedness, kind="stable")[:_MOST_EARLIER]) + 1
         self.earlier = {f"earlier_placement_{evidence.blocks[i].id}": int(i) for i in levels}
@@ -38,7 +40,7 @@ class PlacementModel:
 
     def __call__(self) -> None:
         """Run it for a batch of worlds."""
-        true = self._belief.sample("true_centres").numpy()
+        true = self._belief.sample(TRUE_CENTRES).numpy()
         offsets = np.diff(true[:, :-1], axis=1, prepend=0.0)
         for name, level in self.earlier.items():
             offsets[:, level] = _variable(name, offsets[:, level])
@@ -49,10 +51,10 @@ class PlacementModel:
         tower = offsets.cumsum(axis=1)
         seen = tower + perception_error
         aim = seen[:, -1] + choice
-        if self._greedy and not np.allclose(seen, self._logged[:-1], rtol=0, atol=1e-12):
-            aim += self._counterweight(seen) - self._counterweight(self._logged[None, :-1])
+        if self._greedy:
+            aim += self._counterweight(seen) - self._logged_counterweight
         centres = np.concatenate([tower, (aim + placement_error)[:, None]], axis=1)
-        _variable("stood", self.column.margins(_variable("centres", centres))[0] > 0)
+        _variable("stood", self.column.margins(centres)[0] > 0)
 
     def _counterweight(self, seen: Array) -> Array:
         """The middle of the safe offsets on a tower that looks like this.

@@ -1,7 +1,5 @@
 """One block on another, with no noise: the setting of the thesis's Tables 6.1 to 6.3."""
 
-import math
-
 import numpy as np
 import pyro
 import torch
@@ -16,6 +14,7 @@ from causal_robot_py.core.pose import Pose, Vector2
 from causal_robot_py.core.scene import DEFAULT_SIDE, Block
 from causal_robot_py.explanation import wording
 from causal_robot_py.physics.statics import Statics
+from causal_robot_py.stacking.tower_table import require_side
 
 REACH = 0.04 / (DEFAULT_SIDE / 2)
 """Alternatives reach this many half sides from the middle, which is just past the edge."""
@@ -29,8 +28,9 @@ def alternatives(side: float = DEFAULT_SIDE) -> dict[str, list[float]]:
 
 def offset_world(offset: Vector2, side: float = DEFAULT_SIDE) -> Worlds:
     """The one world in which a cube was put at this offset. Its variables are x, y and stood."""
-    if not all(map(math.isfinite, offset)):
-        raise InputError(f"an offset must be two finite numbers; got {offset}")
+    if not all(abs(part) <= 1 for part in offset):
+        raise InputError(f"an offset is in metres, from -1 to 1; got {offset}")
+    require_side(side)
     column = Statics.of([Block(id=0, pose=Pose.upright(0, 0, 0), size=(side, side, side))] * 2)
 
     def model() -> None:

@@ -43,9 +43,7 @@ def why_outcome(steps: Sequence[Step], seed: int) -> Reply:
 def _stood(
     hindsight: Hindsight, causes: Sequence[Cause], figures: dict[str, float]
 ) -> Iterator[str]:
-    margin, deviation = hindsight.spread(
-        hindsight.model.column.margins(hindsight.values("centres"))[0]
-    )
+    margin, deviation = hindsight.spread(hindsight.model.column.margins(hindsight.centres)[0])
     figures["margin"] = float(margin)
     named = {cause.name: cause for cause in causes}
     choice = named[CHOICE]

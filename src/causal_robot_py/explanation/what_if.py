@@ -30,9 +30,8 @@ def what_if(steps: Sequence[Step], alternative: Vector2, seed: int) -> Reply:
     except UnaccountedError as error:
         forecast = float((options_at(step).margins([(x, y)]) > 0).mean())
         reply = _unanswerable(error)
-        reply.sentences.append(
-            f"{opening}, the robot would have thought it {wording.percent(forecast)} likely to stand."
-        )
+        odds = wording.percent(forecast)
+        reply.sentences.append(f"{opening}, the robot would have put its chance at {odds}.")
         reply.figures["p_forecast"] = forecast
         return reply
     sentences = [f"{opening}, the tower was {wording.percent(chance.value)} likely to have stood."]
@@ -58,7 +57,7 @@ def least_change(steps: Sequence[Step], seed: int) -> Reply:
     radii = np.arange(1, _RADII + 1) / _RADII * 4 * column.half_faces[-2].max()
     angles = np.arange(_DIRECTIONS) * math.tau / _DIRECTIONS
     rings = radii[:, None, None] * np.stack([np.cos(angles), np.sin(angles)], axis=1)
-    flipped = (column.margins(hindsight.values("centres"), rings.reshape(-1, 2)) > 0) != stood
+    flipped = (column.margins(hindsight.centres, rings.reshape(-1, 2)) > 0) != stood
     chances = np.einsum("sw,w->s", flipped, hindsight.worlds.weights).reshape(_RADII, -1)
     ring = int((chances.max(axis=1) >= min(_SURE, chances.max())).argmax())
     shift, chance = rings[ring, chances[ring].argmax()], float(chances[ring].max())

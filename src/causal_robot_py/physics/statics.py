@@ -6,7 +6,7 @@ the middle of its bottom face, so that face holds whenever the contact above it 
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numba
 import numpy as np
@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from causal_robot_py.core.scene import Block
 
-Array = NDArray[np.float64]
+Array = NDArray[Any]
 Margins = NDArray[np.float32]
 
 
@@ -93,5 +93,7 @@ def margins(
                 moved = np.float32(along * masses[-1] / mass)
                 half, load = np.float32(half_faces[level, axis]), unshifted[level, axis]
                 for world in range(len(least)):
-                    least[world] = min(least[world], half - abs(load[world] + moved))
+                    # Unlike `min`, which looks out for NaN, this compiles to vector code.
+                    room = half - abs(load[world] + moved)
+                    least[world] = room if room < least[world] else least[world]
     return found

@@ -24,7 +24,7 @@ def lies_flat(block: Block) -> bool:
 def rests_on(upper: Block, lower: Block) -> bool:
     """Whether both lie flat, and a part of the one's bottom is on the other's top."""
     return (
-        abs(upper.bottom - lower.top) < _HEIGHT_SLACK * min(upper.size[2], lower.size[2])
+        _next_level(upper, lower)
         and lies_flat(upper)
         and lies_flat(lower)
         and footprints_overlap(upper, lower)
@@ -32,8 +32,8 @@ def rests_on(upper: Block, lower: Block) -> bool:
 
 
 def is_column(blocks: Sequence[Block]) -> bool:
-    """Whether each block, given bottom first, rests on the one before."""
-    return lies_flat(blocks[0]) and all(map(rests_on, blocks[1:], blocks))
+    """Whether the blocks, given bottom first, lie flat with one at each level."""
+    return all(map(lies_flat, blocks)) and all(map(_next_level, blocks[1:], blocks))
 
 
 def footprints_overlap(first: Block, second: Block) -> bool:
@@ -74,6 +74,10 @@ def half_edges(block: Block) -> NDArray[np.float64]:
     edges = np.diag(block.size) / 2
     turned = 2 * np.cross(vector, edges)
     return np.asarray(edges + scalar * turned + np.cross(vector, turned))
+
+
+def _next_level(upper: Block, lower: Block) -> bool:
+    return abs(upper.bottom - lower.top) < _HEIGHT_SLACK * min(upper.size[2], lower.size[2])
 
 
 def _height(block: Block) -> float:

@@ -6,7 +6,7 @@ from typing import Literal, get_args
 
 import numpy as np
 
-from causal_robot_py.core.decision import Decision, DecisionRule, Policy
+from causal_robot_py.core.decision import Candidate, Decision, DecisionRule, Policy
 from causal_robot_py.core.errors import InputError
 from causal_robot_py.core.noise import Noise
 from causal_robot_py.core.pose import Pose, Vector2
@@ -58,6 +58,15 @@ def assess_placement(
     if not all(map(math.isfinite, position)):
         raise InputError(f"a position must be two finite numbers; got {position}")
     return Options.in_scene(scene, block, noise, base, rule, seed).decide(position, "told")
+
+
+def place_on(
+    tower: Sequence[Block], noise: Noise, rule: DecisionRule = _DEFAULT_RULE, seed: int = 0
+) -> Decision:
+    """The best place for another block like the top one, on a column that may not even stand."""
+    block = tower[-1].model_copy(update={"id": max(each.id for each in tower) + 1})
+    options = Options(Scene(blocks=tuple(tower)), tower, block, noise, rule, seed, standing=False)
+    return options.decide(options.best(), "greedy")
 
 
 class Options:
@@ -143,7 +152,7 @@ class Options:
             pose=Pose.upright(*aim, self._new.pose.position[2], self.top.pose.yaw),
             **prediction._asdict(),
             accepted=prediction.p_stable >= self._rule.threshold,
-            candidates=[{"position": xy, "p_stable": chance} for xy, chance in candidates],
+            candidates=tuple(Candidate(position=xy, p_stable=chance) for xy, chance in candidates),
             noise=self._noise,
             rule=self._rule,
             seed=self._seed,

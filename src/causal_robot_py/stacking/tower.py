@@ -3,6 +3,7 @@
 import math
 from collections.abc import Collection, Sequence
 
+from causal_robot_py.core.episode import Step
 from causal_robot_py.core.errors import ErrorCode, InputError
 from causal_robot_py.core.scene import Block, Scene
 from causal_robot_py.physics.support import lies_flat, rests_on
@@ -27,6 +28,15 @@ def tallest_tower(scene: Scene, without: Collection[int] = ()) -> tuple[Block, .
     table = min(base.bottom for base in bases)
     columns = [_column(base, blocks) for base in bases if base.bottom < table + base.size[2] / 2]
     return max(columns, key=lambda column: (len(column), -column[0].id))
+
+
+def intended_tower(step: Step) -> tuple[Block, ...]:
+    """The tower as it was seen, with the new block where it was aimed."""
+    decision = step.decision
+    tower = tuple(map(step.before.block, decision.tower))
+    # A block that is already in the hand is in no scene; it is taken to be like the one below.
+    new = step.before.find(decision.block) or tower[-1]
+    return (*tower, Block(id=decision.block, pose=decision.pose, size=new.size, mass=new.mass))
 
 
 def _column(base: Block, blocks: Sequence[Block]) -> tuple[Block, ...]:

@@ -1,7 +1,7 @@
 """`causal-robot explain`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -9,6 +9,9 @@ from causal_robot_py.cli.options import AsJson, BlockSize, Namespace, Seed
 from causal_robot_py.cli.output import print_result
 from causal_robot_py.core.errors import InputError
 from causal_robot_py.core.names import DEFAULT_NAMESPACE
+
+if TYPE_CHECKING:
+    from causal_robot_py.core.explanation import Explanation, Question
 
 Pair = tuple[float, float] | None
 
@@ -38,6 +41,9 @@ def command(
     model: Annotated[
         str | None, typer.Option(metavar="NAME", help="Your own model, as file.py:function.")
     ] = None,
+    picture: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Draw the step's map of candidates.")
+    ] = None,
     block_size: BlockSize = 0.075,
     namespace: Namespace = DEFAULT_NAMESPACE,
     seed: Seed = 0,
@@ -48,9 +54,11 @@ def command(
 
     if [bag is not None, live, offset is not None].count(True) != 1:
         raise InputError("give exactly one of BAG, --live and --offset X Y")
-    asked = Question(kind=question, step=step, alternative=alternative, seed=seed)
-    if model and not bag:
-        raise InputError("--model goes with a BAG; a running explainer has the setting 'model'")
+    asked = Question.model_validate(
+        {"kind": question, "step": step, "alternative": alternative, "seed": seed}
+    )
+    if (model or picture) and not bag:
+        raise InputError("--model and --picture go with a BAG")
     if offset:
         if episode or asked != Question(seed=seed):
             raise InputError("--offset explains an outcome; it takes no episode, step or question")
@@ -58,15 +66,28 @@ def command(
 
         explanation = explain_offset(offset, block_size)
     elif bag:
-        from causal_robot_py.blackbox.reader import read_episode
-
-        recorded = read_episode(bag, episode)
-        from causal_robot_py.causal.loading import load_model
-        from causal_robot_py.explanation.answers import answer
-
-        explanation = answer(recorded, asked, load_model(model) if model else None)
+        explanation = _from_bag(bag, episode, asked, model, picture)
     else:
         from causal_robot_py.ros.client import explain_live
 
         explanation = explain_live(asked, episode, namespace)
     print_result(explanation.model_dump(), explanation.text, as_json=as_json)
+
+
+def _from_bag(
+    bag: Path, episode_id: str | None, question: "Question", model: str | None, picture: Path | None
+) -> "Explanation":
+    from causal_robot_py.blackbox.reader import read_episode
+
+    episode = read_episode(bag, episode_id)
+    from causal_robot_py.causal.loading import load_model  # Slow, so after the checks.
+    from causal_robot_py.explanation.answers import answer
+
+    explanation = answer(episode, question, load_model(model) if model else None)
+    if picture:
+        from causal_robot_py.stacking.candidate_map import draw_candidates
+
+        if not (steps := episode.steps[: question.step]):
+            raise InputError("the episode has no decision to draw")
+        draw_candidates(steps[-1].decision, steps[-1].before, picture)
+    return explanation
