@@ -12,6 +12,7 @@ from rcl_interfaces.srv import DescribeParameters
 from rclpy.qos import QoSProfile
 from sensor_msgs.msg import JointState
 from simulated import run, running_suite
+from stopping import wait_for
 
 from causal_robot.action import (
     BuildTower,
@@ -57,6 +58,12 @@ def look(client):
     return client.latch.call(LatchScene.Goal()).scene
 
 
+def recorded(suite, episode):
+    """The episode, once the recorder has caught up with its end."""
+    wait_for(lambda: read_episode(suite.simulation.bag, episode).end)
+    return read_episode(suite.simulation.bag, episode)
+
+
 def joint_positions(client):
     return list(client.receive(JointState, "/joint_states", QoSProfile(depth=1), 10).position)
 
@@ -78,6 +85,28 @@ def test_goals_in_a_row_on_one_scene(client):
         assert math.dist(decision.pose.xy, base.pose.xy) < 0.004
         assert decision.accepted
         assert decision.candidates
+
+
+def test_the_doctor_passes_a_sound_system_and_names_a_wrong_table(client, tmp_path):
+    sound = run("doctor", "--look", "--json")
+    assert sound.returncode == 0, sound.stdout + sound.stderr
+    assert {check["check"] for check in json.loads(sound.stdout)["checks"]} >= {
+        *(
+            "camera",
+            "calibration",
+            "tf",
+            "controllers",
+            "planner",
+            "clock",
+            "disk",
+            "table",
+            "cubes",
+        )
+    }
+    (tmp_path / "far.yaml").write_text("table: {focus: [1.1, 0.45], height: 1.2}")
+    unsound = run("doctor", "--params-file", tmp_path / "far.yaml")
+    assert unsound.returncode == 1
+    assert "FAIL  table" in unsound.stdout
 
 
 def test_bad_goals_get_named_errors_and_the_nodes_live(client):
@@ -133,7 +162,7 @@ def test_decide_then_carry_out_after_the_cancel(client, suite):
     assert placed.height == decided.height + 1
     landed = convert.to_scene(look(client)).block(2).pose.position
     assert landed == pytest.approx(convert.to_pose(decided.decision.pose).position, abs=0.002)
-    logged = read_episode(suite.simulation.bag, placed.episode)
+    logged = recorded(suite, placed.episode)
     assert [event.stage for event in logged.every(StageStarted)] == list(STAGES)
     assert logged.steps[0].decision == convert.to_decision(decided.decision)
 
@@ -153,7 +182,7 @@ def test_a_placement_told_over_the_edge_falls_and_the_bag_answers_as_the_node(cl
     assert result.outcome == "fell"
     for kind in ("outcome", "describe", "decision", "least-change"):
         live = client.explain(Question(kind=kind), result.episode)
-        episode = read_episode(suite.simulation.bag, result.episode)
+        episode = recorded(suite, result.episode)
         assert answer(episode, Question(kind=kind)) == live
     blame = client.explain(Question(), result.episode).responsibility
     assert "choice" in max(blame, key=blame.get)
@@ -178,28 +207,6 @@ def test_each_node_reports_its_health(client):
             if len(levels) == len(NODES):
                 break
     assert levels == dict.fromkeys(NODES, DiagnosticStatus.OK)
-
-
-def test_the_doctor_passes_a_sound_system_and_names_a_wrong_table(client, tmp_path):
-    sound = run("doctor", "--look", "--json")
-    assert sound.returncode == 0, sound.stdout + sound.stderr
-    assert {check["check"] for check in json.loads(sound.stdout)["checks"]} >= {
-        *(
-            "camera",
-            "calibration",
-            "tf",
-            "controllers",
-            "planner",
-            "clock",
-            "disk",
-            "table",
-            "cubes",
-        )
-    }
-    (tmp_path / "far.yaml").write_text("table: {focus: [1.1, 0.45], height: 1.2}")
-    unsound = run("doctor", "--params-file", tmp_path / "far.yaml")
-    assert unsound.returncode == 1
-    assert "FAIL  table" in unsound.stdout
 
 
 def test_stow_tucks_the_arm_in(client):

@@ -1,16 +1,14 @@
 """Stopping the arm, and the modes that keep it from moving."""
 
-import itertools
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from std_srvs.srv import Trigger
-from stopping import PLANNING, TRIGGERS, stop_rig, wait_for
+from stopping import PLANNING, stop_rig, wait_for
 from visualization_msgs.msg import MarkerArray
 
 from causal_robot.action import GoToPose
 from causal_robot_py.core.errors import ErrorCode
-from causal_robot_py.motion.stages import STAGES
 from causal_robot_py.ros import qos
 from causal_robot_py.ros.spinning import call_service
 
@@ -21,7 +19,18 @@ CODES = {
     "death of task": ErrorCode.STOPPED,
 }
 # Each stage meets one trigger here; benchmarks/stop_latency.py tries every pair.
-CASES = [*zip(STAGES, itertools.cycle(TRIGGERS), strict=False), (PLANNING, "run-stop")]
+CASES = [
+    (PLANNING, "run-stop"),
+    ("open", "cancel"),
+    ("reach", "death of task"),
+    ("approach", "stale joint states"),
+    ("grasp", "run-stop"),
+    ("lift", "cancel"),
+    ("carry", "death of task"),
+    ("lower", "run-stop"),
+    ("release", "stale joint states"),
+    ("retreat", "cancel"),
+]
 
 
 def assert_stays_still(rig):
@@ -34,7 +43,8 @@ def assert_stays_still(rig):
 
 class TestStops:
     @pytest.fixture(scope="class")
-    def rig(self, tmp_path_factory):
+    @classmethod
+    def rig(cls, tmp_path_factory):
         timeouts = {"safety.joint_state_timeout": 1.0, "safety.heartbeat_timeout": 0.6}
         with stop_rig(tmp_path_factory.mktemp("stops"), {"sim.max_speed": 5.0} | timeouts) as rig:
             yield rig

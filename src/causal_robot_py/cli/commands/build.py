@@ -30,6 +30,9 @@ def command(
         ),
     ] = None,
     policy: Policy = None,
+    wait: Annotated[
+        int, typer.Option(min=0, metavar="SECONDS", help="How long to wait for the nodes.")
+    ] = 15,
     namespace: Namespace = DEFAULT_NAMESPACE,
     out: Out = Path("logs"),
     seed: Seed = 0,
@@ -48,5 +51,5 @@ def command(
         "seed": seed,
     }
     with interruption() as interrupted, connect(namespace) as client:
-        run = run_tower(client, goal, new_run_folder(out), Progress(), interrupted, patience=10)
+        run = run_tower(client, goal, new_run_folder(out), Progress(), interrupted, patience=wait)
     run.print(as_json=as_json)
