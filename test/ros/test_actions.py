@@ -25,16 +25,17 @@ from causal_robot.action import (
     PredictStability,
     SelectPlacement,
 )
+from causal_robot.msg import Event
 from causal_robot_py.blackbox.reader import read_episode
 from causal_robot_py.bringup.nodes import NODES
 from causal_robot_py.core.errors import ErrorCode
-from causal_robot_py.core.events import StageStarted
+from causal_robot_py.core.events import ModelObserved, StageStarted
 from causal_robot_py.core.explanation import Question
 from causal_robot_py.explanation.answers import answer
 from causal_robot_py.files.robot import load_robot
 from causal_robot_py.motion.stages import STAGES
-from causal_robot_py.ros import convert
-from causal_robot_py.ros.spinning import call_service, listening
+from causal_robot_py.ros import convert, qos
+from causal_robot_py.ros.spinning import call_service, listening, on_spin_thread
 
 MODEL = f"{Path(__file__).parents[2]}/examples/pouring.py:model"
 
@@ -215,3 +216,20 @@ def test_stow_tucks_the_arm_in(client):
     positions = dict(zip(states.name, states.position, strict=True))
     for joint, stowed in load_robot("tiago").arm.pose("stow").items():
         assert positions[joint] == pytest.approx(stowed, abs=0.01)
+
+
+def test_a_model_of_ones_own_answers_queries_and_explains_its_events(client):
+    fast = convert.quantities_msg({"fast": 1})
+    seen = client.query.call(CausalQuery.Goal(target="bumped", evidence=fast))
+    made = client.query.call(CausalQuery.Goal(target="bumped", interventions=fast))
+    # A busy room causes both, so seeing a fast pour says more of a bump than making one does.
+    assert seen.value == pytest.approx(0.01 + 0.14 * 0.24 / 0.31, abs=0.015)
+    assert made.value == pytest.approx(0.01 + 0.14 * 0.3, abs=0.01)
+
+    values = {"vessel": 2, "fast": 0, "glare": 0, "bumped": 1, "spilled": 1}
+    pour = ModelObserved(values=values, outcome="spilled")
+    events = on_spin_thread(client.node, client.node.create_publisher, Event, "events", qos.EVENTS)
+    wait_for(lambda: events.get_subscription_count() == 2)
+    events.publish(Event(episode="pour", kind=pour.kind, payload=pour.model_dump_json()))
+    blame = client.explain(Question(), "pour").responsibility
+    assert max(blame, key=blame.get) == "bumped"

@@ -8,6 +8,7 @@ from causal_robot_py.core.scene import Block, Scene
 from causal_robot_py.ros import convert
 from causal_robot_py.ros.action_server import Goal
 from causal_robot_py.ros.node import SuiteNode
+from causal_robot_py.stacking.one_block import one_block_model
 from causal_robot_py.stacking.placement import assess_placement, select_placement
 from causal_robot_py.stacking.prediction import predict_stability
 
@@ -15,11 +16,12 @@ from causal_robot_py.stacking.prediction import predict_stability
 class InferenceNode(SuiteNode):
     """Serves `predict_stability`, `select_placement` and `causal_query`."""
 
-    SECTIONS = ("noise", "rule", "policy", "model")
+    SECTIONS = ("blocks", "noise", "rule", "policy", "model")
 
     def __init__(self, name: str) -> None:
         super().__init__(name)
-        self._model = load_model(self.settings.model) if self.settings.model else None
+        own, side = self.settings.model, self.settings.blocks.size
+        self._model = load_model(own) if own else one_block_model(side, self.settings.noise)
         self._compile_kernels()
         self.actions.serve(PredictStability, "predict_stability", self._predict)
         self.actions.serve(CausalQuery, "causal_query", self._query)
