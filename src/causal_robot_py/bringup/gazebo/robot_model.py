@@ -6,20 +6,15 @@ from xml.etree.ElementTree import Element
 from causal_robot_py.bringup.gazebo.cameras import camera_sensor
 from causal_robot_py.bringup.gazebo.elements import element, leaf, save, system
 from causal_robot_py.bringup.gazebo.servos import Servo, arm_servo, finger_servo, yielding_joints
-from causal_robot_py.bringup.gazebo.urdf import Urdf
+from causal_robot_py.bringup.gazebo.urdf import GazeboUrdf
 from causal_robot_py.files.robot import RobotProfile
 
-_SHELL, _TRIM = "0.85 0.85 0.88 1", "0.2 0.22 0.26 1"
 _STATES_A_SECOND = 50
-# Gazebo cannot read a link that weighs nothing.
-_LEAST_MASS, _LEAST_MOMENT = 0.01, 1e-5
 
 
 def robot_model(robot: RobotProfile, step: float, urdf_file: Path) -> Element:
     """The model, for a world with this physics step. It includes `urdf_file`, written here."""
-    urdf = Urdf(robot.urdf)
-    for link in urdf.links:
-        urdf.weigh_at_least(link, _LEAST_MASS, _LEAST_MOMENT)
+    urdf = GazeboUrdf(robot)
     groups = dict(robot.controllers)
     if robot.gripper.springs:
         # The engine has no springs, but a controller that nobody commands is one.
@@ -28,20 +23,18 @@ def robot_model(robot: RobotProfile, step: float, urdf_file: Path) -> Element:
         _controller(name, {joint: _fit_servo(urdf, robot, joint, step) for joint in joints}, robot)
         for name, joints in groups.items()
     ]
-    for number, link in enumerate(urdf.links):
-        is_trim = link in robot.gripper.links or number % 3 == 2
-        urdf.show_collisions(link, _TRIM if is_trim else _SHELL)
-    mount = urdf.find("link", robot.camera.frame).attrib["name"]
-    urdf.root.append(element("gazebo", {"reference": mount}, camera_sensor(robot.camera)))
+    urdf.root.append(
+        element("gazebo", {"reference": robot.camera.frame}, camera_sensor(robot.camera))
+    )
 
     model = element(
         "model",
         {"name": "robot"},
         element("include", {"merge": "true"}, uri=save(urdf.root, urdf_file)),
-        element("joint", {"name": "anchor", "type": "fixed"}, parent="world", child=urdf.base_link),
+        element("joint", {"name": "anchor", "type": "fixed"}, parent="world", child=robot.frame),
         system(
             *("JointStatePublisher", "joint-state-publisher"),
-            *(leaf("joint_name", joint) for joint in urdf.moving_joints),
+            *(leaf("joint_name", joint) for joint in (*urdf.limits, *urdf.mimics)),
             topic=robot.joint_states,
             update_rate=_STATES_A_SECOND,
         ),
@@ -63,14 +56,13 @@ def robot_model(robot: RobotProfile, step: float, urdf_file: Path) -> Element:
     return model
 
 
-def _fit_servo(urdf: Urdf, robot: RobotProfile, joint: str, step: float) -> Servo:
+def _fit_servo(urdf: GazeboUrdf, robot: RobotProfile, joint: str, step: float) -> Servo:
     is_finger = joint in yielding_joints(robot.gripper)
     servo = finger_servo(robot.gripper, step) if is_finger else arm_servo(urdf, joint, step)
     if not urdf.slides(joint):
-        urdf.weigh_at_least(urdf.child(joint), mass=0.0, moment=servo.inertia)
+        urdf.weigh_at_least(urdf.child(joint), moment=servo.inertia)
     elif is_finger:
-        urdf.weigh_at_least(urdf.child(joint), mass=servo.inertia, moment=0.0)
-    urdf.lift_effort_limit(joint)
+        urdf.weigh_at_least(urdf.child(joint), mass=servo.inertia)
     return servo
 
 

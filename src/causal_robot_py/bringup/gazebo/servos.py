@@ -1,12 +1,12 @@
 """Gains for Gazebo's trajectory controller, which pushes each joint with a PID.
 
 A PID that runs once a physics step can be only as stiff as its link is heavy. So each driven link
-gets the inertia that a geared motor would add, and the gains follow from that; none is tuned to a robot.
+gets the inertia that a geared motor would add, and the gains follow from that.
 """
 
 from dataclasses import dataclass
 
-from causal_robot_py.bringup.gazebo.urdf import Urdf
+from causal_robot_py.bringup.gazebo.urdf import GazeboUrdf
 from causal_robot_py.files.robot import GripperProfile
 
 GRIP_FORCE = 20.0
@@ -35,7 +35,7 @@ class Servo:
     """The most that the integral term can hold."""
 
     def parameters(self) -> dict[str, float]:
-        """By the plugin's names. It needs every one for every joint, as it matches them by order."""
+        """By the plugin's names. It matches them to joints by order, so none may be left out."""
         return {
             "position_p_gain": self.stiffness,
             "position_i_gain": self.stiffness / _INTEGRAL_TIME if self.load else 0.0,
@@ -47,12 +47,12 @@ class Servo:
         }
 
 
-def arm_servo(urdf: Urdf, joint: str, step: float) -> Servo:
+def arm_servo(urdf: GazeboUrdf, joint: str, step: float) -> Servo:
     """Holds its position under any load, and nears a distant target at about its top speed."""
-    inertia = urdf.mass_from(urdf.child(joint)) if urdf.slides(joint) else _ROTOR_INERTIA
+    inertia = urdf.mass(beyond=joint) if urdf.slides(joint) else _ROTOR_INERTIA
     damping = _DAMPING_PER_STEP * inertia / step
-    load = _GRAVITY * urdf.mass_from(urdf.base_link)
-    return Servo(inertia, damping / _LAG, damping, damping * urdf.top_speed(joint) + load, load)
+    load = _GRAVITY * urdf.mass()
+    return Servo(inertia, damping / _LAG, damping, damping * urdf.limits[joint].speed + load, load)
 
 
 def yielding_joints(gripper: GripperProfile) -> tuple[str, ...]:

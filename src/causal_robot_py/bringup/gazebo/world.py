@@ -59,7 +59,6 @@ def write_world(settings: Settings, folder: Path) -> WorldFiles:
 
 
 def gazebo_environment(environment: Mapping[str, str], domain: int | str) -> dict[str, str]:
-    """`environment` with ROS and Gazebo kept on this machine, and apart from other domains."""
+    """`environment` with nothing that could lead ROS or Gazebo traffic off this machine."""
     kept = {name: value for name, value in environment.items() if name != "GZ_RELAY"}
-    own = {"GZ_IP": "127.0.0.1", "GZ_PARTITION": f"causal_robot_{domain}"}
-    return local_environment(kept, domain) | own
+    return local_environment(kept, domain) | {"GZ_IP": "127.0.0.1"}
