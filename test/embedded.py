@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 
+import pytest
+
 from causal_robot_py.core.pose import Pose
 from causal_robot_py.core.scene import Scene
 from causal_robot_py.files.robot import load_robot
@@ -13,7 +15,7 @@ from causal_robot_py.sim.layout import scatter_blocks
 from causal_robot_py.sim.world import World
 
 SETTINGS = Settings(motion=MotionSettings(speed=0.5))
-ROBOTS = ("tiago", "hsr")
+each_robot = pytest.mark.parametrize("name", ["tiago", "hsr"])
 
 
 @dataclass

@@ -44,7 +44,7 @@ gripper:
   squeeze: 0.04
   frame: hand_palm_link
   # The closed fingertips pass the block's centre by 1 cm.
-  grip: {position: [0.0, 0.0, 0.074], orientation: [0.0, -0.70710678, 0.0, 0.70710678]}
+  grip: {position: [0.0, 0.0, 0.074], orientation: [0.70710678, 0.0, 0.70710678, 0.0]}
   links: [hand_l_distal_link, hand_r_distal_link]
   pitches: [0.5, 0.0, 1.0]
 

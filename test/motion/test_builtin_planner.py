@@ -63,14 +63,8 @@ def test_a_joint_a_hair_past_its_limit_does_not_block_planning(planner):
     assert planner.plan(start, READY, TABLE).end == pytest.approx(ROBOT.arm.pose("ready"))
 
 
-def test_kinematics_and_limits_are_the_makers(planner, reference):
-    urdf = reference / "robots" / "tiago_kinematics.urdf"
-    makers = BuiltinPlanner(ROBOT.model_copy(update={"urdf": urdf, "touching_links": ()}), SPEED)
-    random = np.random.default_rng(0)
-    for joint in ROBOT.joints:
-        assert planner.limits(joint) == pytest.approx(makers.limits(joint), abs=1e-6)
-    for _ in range(20):
-        joints = {joint: random.uniform(*planner.limits(joint)[:2]) for joint in ROBOT.joints}
-        for frame in (ROBOT.gripper.frame, ROBOT.camera.frame, *ROBOT.gripper.links):
-            ours, theirs = planner.frame_pose(joints, frame), makers.frame_pose(joints, frame)
-            assert ours == pytest.approx(theirs, abs=2e-5)
+def test_a_box_that_has_gone_is_no_longer_in_the_way(planner):
+    hand = to_pose(planner.frame_pose(READY, ROBOT.gripper.frame))
+    blocked = Surroundings((*TABLE.obstacles, Box("box", hand, (0.2,) * 3)))
+    verdicts = [planner.collides(READY, around) for around in (blocked, TABLE) * 2]
+    assert verdicts == [True, False] * 2

@@ -1,7 +1,7 @@
 import math
 
 import pytest
-from embedded import Rig
+from embedded import Rig, each_robot
 
 from causal_robot_py.core.errors import CancelledError, CausalRobotError, ErrorCode, InputError
 from causal_robot_py.core.pose import Pose
@@ -9,8 +9,9 @@ from causal_robot_py.core.trajectory import Trajectory
 from causal_robot_py.motion.stages import STAGES
 
 
-def test_stacks_five_blocks_and_disturbs_none():
-    rig = Rig(count=5, seed=1)
+@each_robot
+def test_stacks_five_blocks_and_disturbs_none(name):
+    rig = Rig(name=name, count=5, seed=1)
     rig.go_to("ready")
     for block in range(1, 5):
         before = rig.world.blocks()
@@ -24,8 +25,9 @@ def test_stacks_five_blocks_and_disturbs_none():
     assert rig.stages[1:10] == list(STAGES)
 
 
-def test_goes_on_to_a_new_target_with_the_block_in_hand():
-    rig = Rig()
+@each_robot
+def test_goes_on_to_a_new_target_with_the_block_in_hand(name):
+    rig = Rig(name=name)
     scene = rig.scene()
     x, y, z = rig.stack(1, on=0, stop_after="lower").position
     assert rig.stages[-1] == "lower"
@@ -37,8 +39,9 @@ def test_goes_on_to_a_new_target_with_the_block_in_hand():
 
 
 @pytest.mark.parametrize("stage", STAGES)
-def test_stow_recovers_from_a_stop_halfway_through_any_stage(stage):
-    rig = Rig()
+@each_robot
+def test_stow_recovers_from_a_stop_halfway_through_any_stage(name, stage):
+    rig = Rig(name=name)
     follow = rig.drive.follow
 
     def stop_halfway(trajectory, **options):
@@ -62,8 +65,9 @@ def test_stow_recovers_from_a_stop_halfway_through_any_stage(stage):
         assert rig.drive.positions()[joint] == pytest.approx(position, abs=0.01)
 
 
-def test_notices_a_missed_grasp():
-    rig = Rig()
+@each_robot
+def test_notices_a_missed_grasp(name):
+    rig = Rig(name=name)
     scene = rig.scene()
     phantom = scene.blocks[1].model_copy(update={"id": 7}).at(Pose.upright(0.6, 0.2, 0.5875))
     scene = scene.model_copy(update={"blocks": (*scene.blocks, phantom)})
@@ -73,13 +77,69 @@ def test_notices_a_missed_grasp():
     assert rig.stages[-1] == "grasp"
 
 
+@each_robot
+def test_notices_a_dropped_block_and_then_stows(name):
+    rig = Rig(name=name)
+    follow, gripper = rig.drive.follow, rig.robot.gripper
+
+    def drop_after_the_lift(trajectory, **options):
+        follow(trajectory, **options)
+        if gap := {"lift": gripper.widest, "carry": 0.075 - gripper.squeeze}.get(rig.stages[-1]):
+            follow(Trajectory.to(gripper.joints_at(gap), 1.5))
+
+    rig.drive.follow = drop_after_the_lift
+    with pytest.raises(CausalRobotError, match="block 1 fell from the hand"):
+        rig.stack(1, on=0)
+    rig.go_to("stow")
+    assert rig.stages[-2:] == ["carry", "stow"]
+
+
+@each_robot
+def test_notices_fingers_that_do_not_close(name):
+    rig = Rig(name=name)
+    follow = rig.drive.follow
+    rig.drive.follow = lambda trajectory, may_stall=False: may_stall or follow(trajectory)
+    with pytest.raises(CausalRobotError, match="apart, short of block 1"):
+        rig.stack(1, on=0)
+
+
+@pytest.mark.parametrize(
+    ("name", "joint", "position"),
+    [("hsr", "odom_x", -0.8), ("hsr", "odom_t", 3.0), ("tiago", "torso_lift_joint", 0.36)],
+)
+def test_a_robot_past_a_limit_is_refused_by_name(name, joint, position):
+    rig = Rig(name=name)
+    rig.world.robot.teleport({joint: position})
+    for request in (lambda: rig.go_to("stow"), lambda: rig.stack(1, on=0)):
+        with pytest.raises(CausalRobotError, match=f"{joint} is at {position:.3f}, outside"):
+            request()
+    assert rig.stages == []
+
+
+def test_a_planner_cannot_take_the_base_past_its_bounds():
+    rig = Rig(name="hsr")
+    rig.planner.plan = lambda *_: Trajectory.to(rig.robot.arm.pose("ready") | {"odom_y": 2.0}, 9.0)
+    with pytest.raises(CausalRobotError, match=r"takes odom_y to 2\.000"):
+        rig.go_to("ready")
+    assert rig.stages == []
+
+
+def test_the_head_does_not_turn_into_the_arm():
+    rig = Rig(name="hsr")
+    rig.world.robot.teleport({"arm_lift_joint": 0.45, "odom_t": 1.5, "head_pan_joint": 0.0})
+    with pytest.raises(CausalRobotError, match="the arm is in the head's way"):
+        rig.arm.look(rig.stages.append)
+    assert rig.stages == []
+
+
 @pytest.mark.parametrize(
     "target",
     [Pose.upright(1.1, 0.45, 0.5875), Pose.upright(0.66, 0.0, 0.6), Pose.upright(0.1, 0.5, 0.6)],
     ids=["too far", "inside another block", "off the table"],
 )
-def test_nothing_moves_for_an_impossible_target(target):
-    rig = Rig()
+@each_robot
+def test_nothing_moves_for_an_impossible_target(name, target):
+    rig = Rig(name=name)
     with pytest.raises(CausalRobotError) as failure:
         rig.arm.pick_and_place(rig.scene(), 1, target, rig.stages.append)
     assert failure.value.code == ErrorCode.UNREACHABLE

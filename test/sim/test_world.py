@@ -3,7 +3,7 @@ import math
 import cv2
 import numpy as np
 import pytest
-from embedded import SETTINGS, Rig
+from embedded import SETTINGS, Rig, each_robot
 
 from causal_robot_py.core.errors import InputError
 from causal_robot_py.core.trajectory import Trajectory
@@ -26,8 +26,9 @@ def seen_by(rig):
     return locate_blocks(markers, camera, pose, SETTINGS.blocks, SETTINGS.table.height)
 
 
-def test_the_robot_sees_every_block_only_once_it_looks():
-    rig = Rig(count=6, seed=3)
+@each_robot
+def test_the_robot_sees_every_block_only_once_it_looks(name):
+    rig = Rig(name=name, count=6, seed=3)
     assert seen_by(rig) == ()
     rig.go_to("ready")
     rig.arm.look(rig.stages.append)
@@ -37,27 +38,50 @@ def test_the_robot_sees_every_block_only_once_it_looks():
         assert position == pytest.approx(rig.position(block), abs=0.0005)
 
 
-def test_a_block_is_held_only_while_the_fingers_press_on_it():
-    rig = Rig()
+@each_robot
+def test_a_block_is_held_only_while_the_fingers_press_on_it(name):
+    rig = Rig(name=name)
     rig.stack(1, on=0, stop_after="lift")
     on_table = rig.start[1].pose.position[2]
     assert rig.position(1)[2] == pytest.approx(on_table + 0.05, abs=0.001)
-    rig.drive.follow(Trajectory.to(rig.robot.gripper.joints_at(0.09), 0.5))
+    rig.drive.follow(Trajectory.to(rig.robot.gripper.joints_at(0.09), 1.0))
     assert rig.position(1)[2] == pytest.approx(on_table, abs=0.001)
 
 
-def test_a_small_slip_moves_the_block_by_that_much():
-    rig = Rig(slip=(0.01, -0.02))
+@each_robot
+def test_a_small_slip_moves_the_block_by_that_much(name):
+    rig = Rig(name=name, slip=(0.01, -0.02))
     target = rig.stack(1, on=0)
     assert np.subtract(rig.position(1), target.position) == pytest.approx(
         (0.01, -0.02, 0), abs=0.002
     )
 
 
-def test_a_slip_past_the_edge_topples_the_block():
-    rig = Rig(slip=(0.0, 0.05))
+@each_robot
+def test_a_slip_past_the_edge_topples_the_block(name):
+    rig = Rig(name=name, slip=(0.0, 0.05))
     rig.stack(1, on=0)
     assert rig.position(1)[2] < rig.above(0).position[2] - 0.05
+
+
+def test_mimic_joints_follow_and_springs_give_while_a_block_is_held():
+    rig = Rig(name="hsr")
+    rig.stack(1, on=0, stop_after="lift")
+    joints, gripper = rig.drive.positions(), rig.robot.gripper
+    assert joints["torso_lift_joint"] == pytest.approx(joints["arm_lift_joint"] / 2, abs=0.001)
+    assert joints["hand_r_distal_joint"] == pytest.approx(
+        -joints["hand_motor_joint"] - 0.087, abs=0.01
+    )
+    told = gripper.joints_at(0.075 - gripper.squeeze)
+    assert joints["hand_motor_joint"] == pytest.approx(told["hand_motor_joint"], abs=0.005)
+    assert gripper.gap_at(joints) == pytest.approx(0.075, abs=0.001)
+
+
+def test_a_robot_far_from_everything_still_stops_at_its_limits():
+    rig = Rig()
+    past = Trajectory.to({"head_1_joint": 2.0, "head_2_joint": 0.0}, 3.0)
+    rig.drive.follow(past, may_stall=True)
+    assert rig.drive.positions()["head_1_joint"] == pytest.approx(1.309, abs=0.02)
 
 
 def test_a_trajectory_waits_for_its_start():

@@ -1,18 +1,19 @@
 """The planner that needs no MoveIt: RoboPlan's collision checks and RRT-Connect."""
 
 from collections.abc import Iterator
-from itertools import combinations, pairwise
+from itertools import pairwise
 
 import numpy as np
 from roboplan import core, rrt
 
 from causal_robot_py.core.trajectory import Joints, Trajectory
-from causal_robot_py.core.transforms import Transform, to_matrix
+from causal_robot_py.core.transforms import Transform
 from causal_robot_py.files.robot import RobotProfile
 from causal_robot_py.files.urdf import Urdf
+from causal_robot_py.motion.box_pool import BoxPool
 from causal_robot_py.motion.chain import Chain, Positions
 from causal_robot_py.motion.inverse_kinematics import InverseKinematics
-from causal_robot_py.motion.surroundings import Box, Surroundings
+from causal_robot_py.motion.surroundings import Surroundings
 from causal_robot_py.motion.timing import allowed_speed, time_path
 
 _GROUP = "arm"
@@ -50,6 +51,8 @@ class BuiltinPlanner:
         )
         to_hand = [joint.attrib["name"] for joint in self._urdf.chain(robot.gripper.frame)]
         self._wrist = max(self._arm, key=to_hand.index)
+        self._obstacles = BoxPool(self._scene, robot.frame, (), parking_depth=1e4)
+        self._held = BoxPool(self._scene, self._wrist, robot.gripper.links, parking_depth=100.0)
         self._line_speed = _LINE_SPEED * speed
         self._surroundings = Surroundings(())
 
@@ -74,8 +77,7 @@ class BuiltinPlanner:
         here = self._arrange(start, surroundings)
         shape = (_POSTURE_SEEDS, len(here))
         anywhere = np.random.default_rng(0).uniform(self._lowest, self._highest, shape)
-        postures, solved = self._kinematics.solve(np.vstack([here, anywhere]), hand)
-        found = postures[solved]
+        found = self._kinematics.solve(np.vstack([here, anywhere]), hand, _POSTURE_SEEDS // 2)
         for posture in found[np.argsort(((found - here) ** 2 / self._mobility).sum(axis=1))]:
             joints = start | dict(zip(self._arm, posture.tolist(), strict=True))
             if not self.collides(joints, surroundings):
@@ -109,39 +111,28 @@ class BuiltinPlanner:
         ends = np.asfortranarray(origin), np.asfortranarray(hand)
         fractions = np.linspace(0, 1, int(length / _LINE_STEP) + 2)[1:]
         waypoints = np.array([core.interpolatePose(*ends, fraction) for fraction in fractions])
-        postures, solved = self._kinematics.solve(np.tile(here, (len(waypoints), 1)), waypoints)
+        count = len(waypoints)
+        postures = self._kinematics.solve(np.tile(here, (count, 1)), waypoints, enough=count)
+        if len(postures) < count:
+            return None
         path = np.vstack([self._of_arm(start), postures])
         jumps = np.abs(np.diff(path, axis=0)).max() > _LARGEST_JOINT_STEP
-        if not solved.all() or jumps or any(map(self._arm_collides, postures)):
+        if jumps or any(map(self._arm_collides, postures)):
             return None
         return time_path(self._speeds, [path], max(0.2, length / self._line_speed))
 
     def _arrange(self, joints: Joints, surroundings: Surroundings) -> Positions:
         """Set the scene, and return the arm's positions, moved inside its limits."""
-        if surroundings != self._surroundings:
-            old = self._surroundings
-            for box in (*old.obstacles, *filter(None, [old.held])):
-                self._scene.removeGeometry(box.name)
-            for box in surroundings.obstacles:
-                self._add(box, self._robot.frame, np.eye(4))
-            # RoboPlan checks obstacles against each other, and blocks do touch the table.
-            names = [box.name for box in surroundings.obstacles]
-            self._scene.setCollisions(list(combinations(names, 2)), False)
-            if held := surroundings.held:
-                # RoboPlan takes a pose to be in the joint that carries a frame, not in the frame.
-                wrist, hand = self._wrist, self._robot.gripper.frame
-                self._add(
-                    held, wrist, self._scene.forwardKinematics(self._full(joints), hand, wrist)
-                )
-                fingers = [(held.name, link) for link in self._robot.gripper.links]
-                self._scene.setCollisions(fingers, False)
-            self._surroundings = surroundings
+        old, self._surroundings = self._surroundings, surroundings
+        if surroundings.obstacles != old.obstacles:
+            self._obstacles.show(surroundings.obstacles, np.eye(4))
+        if surroundings.held != old.held:
+            # RoboPlan takes a pose to be in the joint that carries a frame, not in the frame.
+            frame = self._robot.gripper.frame
+            hand = self._scene.forwardKinematics(self._full(joints), frame, self._wrist)
+            self._held.show(filter(None, [surroundings.held]), hand)
         self._scene.setJointPositions(self._scene.clampToValidConfiguration(self._full(joints)))
         return np.clip(self._of_arm(joints), self._lowest, self._highest)
-
-    def _add(self, box: Box, frame: str, origin: Transform) -> None:
-        placement = np.asfortranarray(origin @ to_matrix(box.pose))
-        self._scene.addBoxGeometry(box.name, frame, core.Box(*box.size), placement, np.ones(4))
 
     def _arm_collides(self, posture: Positions) -> bool:
         return bool(self._scene.hasCollisions(self._scene.toFullJointPositions(_GROUP, posture)))

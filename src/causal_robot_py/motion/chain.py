@@ -50,7 +50,8 @@ class Chain:
             frames[:, joint] = frames[:, joint - 1] @ frames[:, joint]
         poses = frames[:, -1] @ self._end
         axes = (frames[..., :3, :3] @ self._axes[..., None])[..., 0]
-        swings = np.cross(axes, poses[:, None, :3, 3] - frames[..., :3, 3])
+        levers = poses[:, None, :3, 3] - frames[..., :3, 3]
+        swings = np.cross(axes, levers)
         slides = self._slides[:, None]
         columns = np.concatenate([np.where(slides, axes, swings), axes * ~slides], axis=2)
         return poses, columns[:, self._in_given_order].swapaxes(1, 2)

@@ -29,21 +29,21 @@ class InverseKinematics:
     mobility: Positions
     """How readily each joint is used."""
 
-    def solve(self, seeds: Positions, goals: Transform) -> tuple[Positions, NDArray[np.bool_]]:
-        """The posture that each seed leads to, and whether that puts the hand at its goal."""
+    def solve(self, seeds: Positions, goals: Transform, enough: int) -> Positions:
+        """The postures that put the hand at its goal, in their seeds' order; `enough` will do."""
         positions, span = seeds, self.highest - self.lowest
         for iteration in range(_ITERATIONS + 1):
             poses, jacobians = self.chain.tip(positions)
             errors, facing = _errors(poses, goals)
             solved = facing & (np.abs(errors).max(axis=1) < _TOLERANCE)
-            if solved.all() or iteration == _ITERATIONS:
+            if solved.sum() >= enough or iteration == _ITERATIONS:
                 break
             rising = _steps(jacobians, errors, self.mobility) > 0
             room = np.where(rising, self.highest - positions, positions - self.lowest) / span
             steps = _steps(jacobians, errors, self.mobility * np.clip(room / _BRAKING_RANGE, 0, 1))
             steps /= np.maximum(np.abs(steps).max(axis=1, keepdims=True) / _LARGEST_STEP, 1)
             positions = np.clip(positions + steps, self.lowest, self.highest)
-        return positions, solved
+        return positions[solved]
 
 
 def _steps(jacobians: NDArray[np.float64], errors: Positions, weights: Positions) -> Positions:

@@ -183,9 +183,8 @@ class Manipulator:
 
     def _plan_from_hand(self, job: _Job, target: Pose) -> Plan:
         start, around = self._start(), self._around(job.grasp.block.id)
-        roomy = around.holding(job.grasp.block_in_hand).padded(self._settings.clearance)
         plan: Plan = {}
-        if self._planner.collides(self._stages.gripping(start, job.grasp), roomy):
+        if self._stages.is_cramped(start, job.grasp, around):
             lift = self._stages.lift(start, job.grasp, around)
             plan = {"lift": lift} if lift else {}
         for place in self._stages.places(after(start, plan), job.grasp, target, around):
@@ -231,8 +230,12 @@ class Manipulator:
             self._job = None
 
     def _confirm_held(self, job: _Job, failure: str) -> None:
-        gap = self._robot.gripper.gap_at(self._drive.positions())
-        if gap < job.grasp.width - self._robot.gripper.squeeze * 0.75:
+        gripper = self._robot.gripper
+        gap = gripper.gap_at(self._drive.positions())
+        if job.stage == "grasp" and gap > (job.grasp.width + gripper.widest) / 2:
+            message = f"the fingers stopped {gap:.3f} m apart, short of block {job.grasp.block.id}"
+            raise CausalRobotError(message, ErrorCode.GRASP_FAILED)
+        if gap < job.grasp.width - gripper.squeeze * 0.75:
             if job.stage != "grasp":
                 self._job = None
             raise CausalRobotError(failure, ErrorCode.GRASP_FAILED)

@@ -38,7 +38,7 @@ class StagePlanner:
     def placeable(
         self, start: Joints, grasps: Iterable[Grasp], target: Pose, around: Surroundings
     ) -> Iterator[Grasp]:
-        """The grasps with which the hand could be at the target and leave it: a quick first test."""
+        """A quick first test: the grasps that let the hand be at the target, and leave it."""
         verdicts: dict[bytes, bool] = {}  # Grasps of a block's four sides share their hand poses.
 
         def fits(grasp: Grasp, pose: Pose) -> bool:
@@ -72,7 +72,9 @@ class StagePlanner:
                 continue
             closing = self.fingers(posture, grasp.width - self.gripper.squeeze)
             lift = self.lift(posture | approach.end, grasp, around)
-            if lift and (reach := self.planner.plan(start, posture, roomy)):
+            if lift is None or self.is_cramped(posture | lift.end, grasp, around):
+                continue
+            if reach := self.planner.plan(start, posture, roomy):
                 yield dict(zip(STAGES, (opening, reach, approach, closing, lift), strict=False))
 
     def places(
@@ -113,6 +115,11 @@ class StagePlanner:
         opened = start | self.gripper.shape_at(self.gripper.widest)
         retreat = self.planner.plan_straight(opened, hand, lying)
         return {"release": release, "retreat": retreat} if retreat else None
+
+    def is_cramped(self, joints: Joints, grasp: Grasp, around: Surroundings) -> bool:
+        """Whether the robot or its block is too near something for a free motion to begin."""
+        roomy = around.holding(grasp.block_in_hand).padded(self.settings.clearance)
+        return self.planner.collides(self.gripping(joints, grasp), roomy)
 
     def gripping(self, start: Joints, grasp: Grasp) -> Joints:
         """With the fingers on the block's faces, though their motors are told to go further."""

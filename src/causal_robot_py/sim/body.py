@@ -1,6 +1,7 @@
 """A robot's URDF, loaded into a PyBullet client."""
 
 import tempfile
+from collections import defaultdict
 from typing import Any
 
 import pybullet
@@ -31,10 +32,23 @@ class RobotBody:
         self.parents: dict[str, str] = {names[joint[0]]: names[joint[16]] for joint in details}
         self.moving_links = {names[joint[0]] for joint in moving}
 
-    def teleport(self, joints: Joints) -> None:
+    def teleport(self, joints: Joints, velocities: Joints | None = None) -> None:
         """Put joints somewhere without physics; their mimics follow."""
+        speeds = defaultdict(float, velocities or {})
+        for name, mimic in self.urdf.mimics.items():
+            speeds[name] = mimic.multiplier * speeds[mimic.leader]
         for name, position in self.urdf.with_mimics(joints).items():
-            self._client.resetJointState(self.id, self.joints[name], position)
+            self._client.resetJointState(self.id, self.joints[name], position, speeds[name])
+
+    def can_reach(self, goal: Joints, seconds: float) -> bool:
+        """Whether the joints' ranges and speeds let them get there in that time."""
+        positions, _ = self.state()
+        return all(
+            limits.hard[0] <= goal[name] <= limits.hard[1]
+            and abs(goal[name] - positions[name]) <= limits.speed * seconds
+            for name, limits in self.urdf.limits.items()
+            if name in goal
+        )
 
     def state(self) -> tuple[Joints, Joints]:
         """Each joint's position and velocity."""

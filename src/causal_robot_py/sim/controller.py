@@ -30,11 +30,11 @@ class Controller:
         start = max(start, now + 0.05 - mine.duration)
         begin = max(start, now)
         ahead = start + mine.times > begin + 1e-3
-        self._held = np.array([actual[joint] for joint in self.joints])
+        here, self._held = np.array([actual[joint] for joint in self.joints]), mine.positions[-1]
         self._spline = CubicHermiteSpline(
             np.append(begin, start + mine.times[ahead]),
-            np.vstack([self._held, mine.positions[ahead]]),
-            np.vstack([np.zeros_like(self._held), mine.velocities[ahead]]),
+            np.vstack([here, mine.positions[ahead]]),
+            np.vstack([np.zeros_like(here), mine.velocities[ahead]]),
         )
 
     def is_moving(self, start: float, end: float) -> bool:
@@ -44,7 +44,7 @@ class Controller:
 
     def setpoints(self, times: NDArray[np.float64]) -> Setpoint:
         """A row of positions and of velocities for each time."""
-        if self._spline is None:
+        if self._spline is None or times[0] > self._spline.x[-1]:
             positions = np.tile(self._held, (len(times), 1))
             return positions, np.zeros_like(positions)
         within = np.clip(times, self._spline.x[0], self._spline.x[-1])

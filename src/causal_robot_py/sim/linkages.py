@@ -9,9 +9,9 @@ from causal_robot_py.files.urdf import Mimic
 from causal_robot_py.physics.bullet import FRICTION
 from causal_robot_py.sim.body import RobotBody
 
-_SPRING_TORQUE = 0.7
+_SPRING_TORQUE = 0.3
 """A finger's spring gives at this many newton metres."""
-_SPRING_GAIN = 0.05
+_SPRING_GAIN = 0.3
 # A hard pad touches at a point or two, about which a held block slowly turns.
 _RUBBER_PAD = {
     "lateralFriction": FRICTION,

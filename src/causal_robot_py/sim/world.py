@@ -1,9 +1,11 @@
 """The robot, the table and the blocks, under physics."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
 import pybullet
+from numpy.typing import NDArray
 
 from causal_robot_py.core.pose import Pose, Vector2
 from causal_robot_py.core.scene import Block
@@ -26,8 +28,12 @@ _SOLVER = {"fixedTimeStep": _STEP, "contactERP": 0.2, "solverResidualThreshold":
 _POSITION_GAIN = 0.2
 _LOOKING_AWAY = 0.9
 _STILL = 0.002
-"""Nothing is faster than this, in metres or radians a second, in a world at rest."""
+"""No block is faster than this, in metres a second, in a world at rest."""
+_JITTER = 0.01
+"""The solver shakes a standing tower or a loaded joint this fast; a fall is soon faster."""
 _SETTLING_TICKS = 10
+_NEAR = 0.03
+"""Farther than any part of a robot travels in a tick."""
 
 
 class World:
@@ -46,7 +52,7 @@ class World:
         self._client = client = connect()
         client.setPhysicsEngineParameter(**_SOLVER)
         self._add_slab((0.0, 0.0), (20.0, 20.0), top=0.0)
-        self._add_slab(table.centre, table.size, top=table.height)
+        self._table = self._add_slab(table.centre, table.size, top=table.height)
         self._blocks = {add_block(client, block): block for block in blocks}
         for body in self._blocks:
             client.changeDynamics(body, -1, frictionAnchor=True)
@@ -59,6 +65,8 @@ class World:
             name: Controller({joint: start[joint] for joint in joints})
             for name, joints in robot.controllers.items()
         }
+        self._driven = [joint for joints in robot.controllers.values() for joint in joints]
+        self._relaxed = dict.fromkeys(robot.gripper.springs, 0.0)
         self._fingers = [self.robot.links[link] for link in robot.gripper.links]
         link_up(client, self.robot, robot.gripper)
         self._placement_error = placement_error
@@ -99,19 +107,40 @@ class World:
         """Advance by `TICK`. At rest, only the clock does."""
         commanded = self.is_commanded
         if commanded or not self.is_at_rest:
-            self._simulate()
+            if not (commanded and self._glide()):
+                self._simulate()
             if commanded or self._anything_moves():
                 self._ticks_to_settle = _SETTLING_TICKS
             else:
                 self._ticks_to_settle -= 1
         self._ticks += 1
 
-    def _simulate(self) -> None:
+    def _glide(self) -> bool:
+        """Skip the physics of a robot that is near nothing and can keep up with its commands."""
         client, robot = self._client, self.robot
-        times = self.time + (np.arange(round(TICK / _STEP)) + 0.5) * _STEP
+        # Blocks that are yet to feel gravity look as still as those at rest.
+        if self._slip or self._ticks < _SETTLING_TICKS:
+            return False
+        if any(client.getClosestPoints(robot.id, b, _NEAR) for b in (*self._blocks, self._table)):
+            return False
+        positions, velocities = (
+            dict(zip(self._driven, rows[0], strict=True))
+            for rows in self._setpoints(np.array([self.time + TICK]))
+        )
+        if self._blocks_move() or not robot.can_reach(positions, TICK):
+            return False
+        robot.teleport(positions | self._relaxed, velocities)
+        return True
+
+    def _setpoints(self, times: NDArray[np.float64]) -> list[list[list[float]]]:
+        """The driven joints' positions at each time, and their velocities."""
         setpoints = [controller.setpoints(times) for controller in self._controllers.values()]
-        positions, velocities = (np.hstack(part).tolist() for part in zip(*setpoints, strict=True))
-        names = [joint for controller in self._controllers.values() for joint in controller.joints]
+        return [np.hstack(part).tolist() for part in zip(*setpoints, strict=True)]
+
+    def _simulate(self) -> None:
+        client, robot, names = self._client, self.robot, self._driven
+        times = self.time + (np.arange(round(TICK / _STEP)) + 0.5) * _STEP
+        positions, velocities = self._setpoints(times)
         indices = [robot.joints[name] for name in names]
         motors = {
             "forces": [robot.efforts[name] for name in names],
@@ -126,9 +155,13 @@ class World:
             client.stepSimulation()
 
     def _anything_moves(self) -> bool:
-        speeds = [np.abs(self._client.getBaseVelocity(body)).max() for body in self._blocks]
-        speeds += map(abs, self.robot.state()[1].values())
-        return max(speeds) > _STILL or (self._slip is not None and self._slip.is_dragging)
+        dragging = self._slip is not None and self._slip.is_dragging
+        fastest_joint = max(map(abs, self.robot.state()[1].values()))
+        return dragging or fastest_joint > _JITTER or self._blocks_move()
+
+    def _blocks_move(self) -> bool:
+        velocities = [self._client.getBaseVelocity(body) for body in self._blocks]
+        return any(math.hypot(*v) > _STILL or math.hypot(*w) > _JITTER for v, w in velocities)
 
     def _slip_at_release(self, now: float) -> None:
         if self._slip:
@@ -147,8 +180,9 @@ class World:
         contacts = self._client.getContactPoints(self.robot.id, linkIndexA=finger)
         return {contact[2] for contact in contacts if contact[9] > 0} & self._blocks.keys()
 
-    def _add_slab(self, centre: Vector2, size: Vector2, top: float) -> None:
+    def _add_slab(self, centre: Vector2, size: Vector2, top: float) -> int:
         half = (size[0] / 2, size[1] / 2, TABLE_THICKNESS / 2)
         shape = self._client.createCollisionShape(pybullet.GEOM_BOX, halfExtents=half)
-        slab = self._client.createMultiBody(0, shape, basePosition=(*centre, top - half[2]))
+        slab: int = self._client.createMultiBody(0, shape, basePosition=(*centre, top - half[2]))
         self._client.changeDynamics(slab, -1, lateralFriction=FRICTION)
+        return slab
