@@ -2,7 +2,10 @@
 
 import numpy as np
 import pybullet
+from scipy.special import ndtr
 
+from causal_robot_py.blackbox.message_types import EVENT_TYPE, message_types
+from causal_robot_py.blackbox.writer import BagWriter, Topic
 from causal_robot_py.core.decision import DecisionRule
 from causal_robot_py.core.episode import Episode
 from causal_robot_py.core.events import (
@@ -63,6 +66,35 @@ def let_go(blocks):
     ]
 
 
+def chance_on_two(offset, aim, noise=THESIS):
+    """In closed form, along one axis: a cube is `offset` from the base, and a third is aimed `aim`
+    from it. The tower is as given, and both errors move the new cube."""
+    sigma, half = np.hypot(noise.perception.sigma[0], noise.placement.sigma[0]), SIDE / 2
+    low, high = np.maximum(-half, 2 * (-half - offset)), np.minimum(half, 2 * (half - offset))
+    return ndtr((high - aim) / sigma) - ndtr((low - aim) / sigma)
+
+
+def write_bag(folder, *episodes):
+    store, writer = message_types(), BagWriter(folder)
+    topic = Topic.of("/causal_robot/events", EVENT_TYPE, latched=True)
+    events = [(episode.id, payload) for episode in episodes for payload in episode.payloads]
+    for sequence, (episode, payload) in enumerate(events):
+        stamp = store.types["builtin_interfaces/msg/Time"](sequence, 0)
+        message = store.types[EVENT_TYPE](
+            stamp=stamp,
+            source="task",
+            run="run",
+            sequence=sequence,
+            episode=episode,
+            kind=payload.kind,
+            format_version=1,
+            payload=payload.model_dump_json(),
+        )
+        writer.write(topic, bytes(store.serialize_cdr(message, EVENT_TYPE)), sequence + 1)
+    writer.close()
+    return folder
+
+
 class Builder:
     """Logs what the loop logs. Sight and aim are exact, but for the faults that are asked for."""
 
@@ -120,6 +152,10 @@ class Builder:
             )
         )
         return self
+
+    def topple(self, y):
+        """Something knocks the top block onto the table."""
+        self.tower[-1] = cube(self.tower[-1].id, 0.0, y)
 
     def unfinished(self):
         return Episode("episode", tuple(self.payloads))

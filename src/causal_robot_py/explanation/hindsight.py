@@ -21,7 +21,7 @@ LEAST_CHANCE = 0.001
 """Noise is not blamed for what it brings about less often. Something else is then likelier."""
 _SAMPLES = (4_000, 30_000)
 """The larger number is drawn only if the smaller leaves too few."""
-_ENOUGH = 40
+_ENOUGH = 150
 _KEPT = 1000
 _SIDE_CONCENTRATION = 4.0
 """Of a von Mises law: blocks come down within about 30 degrees of the way that they tipped."""

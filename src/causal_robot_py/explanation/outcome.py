@@ -10,7 +10,7 @@ from causal_robot_py.explanation.model import CHOICE, PERCEPTION_ERROR, PLACEMEN
 from causal_robot_py.explanation.wording import Reply
 from causal_robot_py.physics.statics import Array
 
-_WORTH_NAMING = 0.4
+_WORTH_NAMING = 0.5
 _MOST_NAMED = 3
 _DOUBT = 0.1
 """Two causes cannot be told apart if each, without the other, decides this share of the worlds."""

@@ -14,19 +14,25 @@ FRICTION = 0.9
 """Bullet multiplies the values of two bodies, so block on block has about 0.8."""
 
 
-class Client:
-    """The functions of `pybullet`, bound to a world that ends with this object.
-
-    A client must stay on one thread.
-    """
+class _Connection:
+    """Ends its world once neither the client nor any function taken from that is in use."""
 
     def __init__(self) -> None:
         # pybullet_utils' own client writes to standard output as it connects.
-        self._id = pybullet.connect(pybullet.DIRECT)
-        self.disconnect = weakref.finalize(self, pybullet.disconnect, self._id)
+        self.id = pybullet.connect(pybullet.DIRECT)
+        self.close = weakref.finalize(self, pybullet.disconnect, self.id)
+
+
+class Client:
+    """The functions of `pybullet`, bound to one private world. Use it from one thread at a time."""
+
+    def __init__(self) -> None:
+        self._connection = _Connection()
+        self.disconnect = self._connection.close
 
     def __getattr__(self, name: str) -> Any:
-        bound = functools.partial(getattr(pybullet, name), physicsClientId=self._id)
+        bound = functools.partial(getattr(pybullet, name), physicsClientId=self._connection.id)
+        vars(bound)["connection"] = self._connection
         setattr(self, name, bound)
         return bound
 

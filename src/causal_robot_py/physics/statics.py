@@ -73,7 +73,7 @@ def loads(centres: Array, masses: Array, axes: Array) -> Array:
     return found
 
 
-@numba.njit(cache=True, nogil=True, fastmath=True)
+@numba.njit(cache=True, nogil=True)
 def margins(
     centres: Array, shifts: Array, masses: Array, half_faces: Array, axes: Array
 ) -> Margins:
@@ -93,7 +93,6 @@ def margins(
                 moved = np.float32(along * masses[-1] / mass)
                 half, load = np.float32(half_faces[level, axis]), unshifted[level, axis]
                 for world in range(len(least)):
-                    # Unlike `min`, which looks out for NaN, this compiles to vector code.
-                    room = half - abs(load[world] + moved)
-                    least[world] = room if room < least[world] else least[world]
+                    # `min` would compile to masked stores, which are four times slower.
+                    least[world] = np.minimum(least[world], half - abs(load[world] + moved))
     return found

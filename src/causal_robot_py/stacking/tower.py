@@ -15,7 +15,7 @@ def tower_on(scene: Scene, base_id: int) -> tuple[Block, ...]:
 
 
 def tallest_tower(scene: Scene, without: Collection[int] = ()) -> tuple[Block, ...]:
-    """The column of the most blocks, leaving out those named; of equals, the lowest id's."""
+    """The column of the most blocks, leaving out those named; of equals, the straightest."""
     blocks = [block for block in scene.blocks if block.id not in without]
     bases = [
         block
@@ -27,7 +27,7 @@ def tallest_tower(scene: Scene, without: Collection[int] = ()) -> tuple[Block, .
     # A block that hangs in the air, or whose support is hidden, is no base.
     table = min(base.bottom for base in bases)
     columns = [_column(base, blocks) for base in bases if base.bottom < table + base.size[2] / 2]
-    return max(columns, key=lambda column: (len(column), -column[0].id))
+    return min(columns, key=lambda column: (-len(column), _lean(column), column[0].id))
 
 
 def intended_tower(step: Step) -> tuple[Block, ...]:
@@ -37,6 +37,10 @@ def intended_tower(step: Step) -> tuple[Block, ...]:
     # A block that is already in the hand is in no scene; it is taken to be like the one below.
     new = step.before.find(decision.block) or tower[-1]
     return (*tower, Block(id=decision.block, pose=decision.pose, size=new.size, mass=new.mass))
+
+
+def _lean(column: Sequence[Block]) -> float:
+    return math.dist(column[0].pose.xy, column[-1].pose.xy)
 
 
 def _column(base: Block, blocks: Sequence[Block]) -> tuple[Block, ...]:
