@@ -54,6 +54,6 @@ def _gear(client: Any, body: RobotBody, follower: str, mimic: Mimic) -> None:
         gear,
         gearRatio=-mimic.multiplier,
         relativePositionTarget=mimic.offset,
-        erp=0.2,
+        erp=0.1,
         maxForce=body.efforts[follower],
     )
