@@ -63,3 +63,5 @@ class Decision(Data):
     noise: Noise
     rule: DecisionRule
     seed: int
+    unreachable: tuple[Vector2, ...] = ()
+    """Earlier choices that the arm could not make. Candidates near them were left out."""

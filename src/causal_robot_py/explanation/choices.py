@@ -28,7 +28,9 @@ def options_at(step: Step) -> Options:
     """The decision's options, on the very draws that it used."""
     *tower, block = intended_tower(step)
     decision = step.decision
-    return Options(step.before, tower, block, decision.noise, decision.rule, decision.seed)
+    options = Options(step.before, tower, block, decision.noise, decision.rule, decision.seed)
+    options.avoid(decision.unreachable)
+    return options
 
 
 def why_decision(step: Step) -> Reply:
@@ -46,7 +48,7 @@ def why_decision(step: Step) -> Reply:
     }
     where, chance = place_of(step, decision.pose.xy), wording.percent(decision.p_stable)
     needed = f"{decision.rule.threshold:.0%}"
-    if decision.accepted:
+    if decision.accepted or step.judgement:
         passed = sum(each.p_stable >= decision.rule.threshold for each in decision.candidates)
         reason = decision.rule.objective if decision.policy == "greedy" else decision.policy
         sentences = [
@@ -59,6 +61,8 @@ def why_decision(step: Step) -> Reply:
             f"The robot declined to place block {decision.block}.",
             f"Aimed {where}, it was only {chance} likely to stand, and {needed} is required.",
         ]
+    if decision.unreachable:
+        sentences.append(f"The arm could not aim {place_of(step, decision.unreachable[0])}.")
     if decision.p_stable - p_centre >= _NOTABLE:
         sentences += [*_lean(step), f"The middle would have given {wording.percent(p_centre)}."]
     if p_best - decision.p_stable >= _NOTABLE:

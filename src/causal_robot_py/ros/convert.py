@@ -6,7 +6,7 @@ as garbage.
 
 import json
 from array import array
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import cast, get_args
 
 import numpy as np
@@ -33,6 +33,7 @@ _DECISION_FIELDS = (
     "standard_error",
     "accepted",
 )
+_MAX_POINTS = 100
 _BLOCK_FIELDS = ("id", "mass", "resting", "top_visible", "remembered")
 
 
@@ -65,6 +66,13 @@ def optional_xy(values: Iterable[float], name: str) -> Vector2 | None:
     if pair:
         raise InputError(f"{name} must be empty or two finite numbers, not {list(pair)}")
     return None
+
+
+def to_points(values: Sequence[float]) -> list[Vector2]:
+    """A goal's field that holds x and y in turn."""
+    if len(values) % 2 or len(values) > 2 * _MAX_POINTS or not np.isfinite(values).all():
+        raise InputError(f"a list of points takes up to {_MAX_POINTS} pairs of finite numbers")
+    return list(zip(values[::2], values[1::2], strict=True))
 
 
 def optional_id(value: int) -> int | None:

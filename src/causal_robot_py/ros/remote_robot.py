@@ -1,7 +1,7 @@
 """The loop's robot, made of the other nodes' actions."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -64,15 +64,22 @@ class RemoteRobot:
         return convert.to_scene(self.peers.latch.call(LatchScene.Goal(), self.cancelled).scene)
 
     def choose(
-        self, scene: Scene, block: int, base: int, seed: int, position: Vector2 | None
+        self,
+        scene: Scene,
+        block: int,
+        base: int,
+        seed: int,
+        position: Vector2 | None,
+        unreachable: Sequence[Vector2],
     ) -> Decision:
-        """Choose a placement by the policy, or assess the one at `position`."""
+        """Choose by the policy, avoiding `unreachable`; or assess the placement at `position`."""
         goal = SelectPlacement.Goal(
             scene=convert.scene_msg(scene),
             block=block,
             base=base,
             policy=self.policy,
             position=convert.floats(position or ()),
+            unreachable=convert.floats(value for xy in unreachable for value in xy),
             seed=seed,
         )
         return convert.to_decision(self.peers.select.call(goal, self.cancelled).decision)

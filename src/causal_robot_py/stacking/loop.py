@@ -25,6 +25,7 @@ from causal_robot_py.stacking.tower import tallest_tower, tower_on
 
 _MOVED = 0.005
 """A decision lapses once a block that it rests on has moved this far."""
+_CHOICES_TRIED = 4
 
 
 class Attempt:
@@ -118,15 +119,30 @@ class Attempt:
         return spare
 
     def _decide(self, block: int, position: Vector2 | None = None) -> None:
-        decision = self.robot.choose(self._scene, block, self._base, self._seed, position)
-        self.decision = decision
+        self.decision = decision = self._choose_within_reach(block, position)
         self._log(PlacementDecided(decision=decision))
         chance = f"{decision.p_stable:.0%} likely to stand"
-        if decision.accepted or position is not None:
+        if _goes_ahead(decision):
             x, y = decision.pose.xy
             self.report(f"block {block} goes at ({x:.3f}, {y:.3f}), {chance}")
         else:
             self.end("declined", f"the best placement of block {block} is only {chance}")
+
+    def _choose_within_reach(self, block: int, position: Vector2 | None) -> Decision:
+        scene = self._scene
+        unreachable: list[Vector2] = []
+        while len(unreachable) < _CHOICES_TRIED:
+            decision = self.robot.choose(
+                scene, block, self._base, self._seed, position, unreachable
+            )
+            if not _goes_ahead(decision) or self.robot.can_place(scene, block, decision.pose):
+                return decision
+            unreachable.append(decision.pose.xy)
+            if decision.policy != "greedy":
+                break
+        raise CausalRobotError(
+            f"the arm cannot take block {block} to the top of the tower", ErrorCode.UNREACHABLE
+        )
 
     def _execute(self) -> None:
         assert self.decision
@@ -163,3 +179,8 @@ class Attempt:
             if not self.outcome:
                 self.end("aborted", str(error))
             raise
+
+
+def _goes_ahead(decision: Decision) -> bool:
+    """A placement that a person asked for is made however unlikely it is to stand."""
+    return decision.accepted or decision.policy == "told"

@@ -7,7 +7,7 @@ from typing import Literal, get_args
 import numpy as np
 
 from causal_robot_py.core.decision import Candidate, Decision, DecisionRule, Policy
-from causal_robot_py.core.errors import InputError
+from causal_robot_py.core.errors import CausalRobotError, ErrorCode, InputError
 from causal_robot_py.core.noise import Noise
 from causal_robot_py.core.pose import Pose, Vector2
 from causal_robot_py.core.scene import Block, Scene
@@ -18,6 +18,8 @@ from causal_robot_py.stacking.prediction import Prediction
 from causal_robot_py.stacking.tower import tallest_tower, tower_on
 
 MAX_ROLLOUT_GRID = 5
+_AVOIDED = 0.008
+"""A candidate this near to an unreachable placement is taken to be unreachable too."""
 _DEFAULT_RULE = DecisionRule()
 
 
@@ -30,6 +32,7 @@ def select_placement(
     rule: DecisionRule = _DEFAULT_RULE,
     policy: Policy = "greedy",
     seed: int = 0,
+    unreachable: Sequence[Vector2] = (),
 ) -> Decision:
     """Where to put `block` on the tower on `base`, by default the tallest.
 
@@ -37,10 +40,12 @@ def select_placement(
         choice.pose, choice.p_stable, choice.accepted, choice.candidates
 
     The block takes the yaw of the one below. The policy "centre" is the thesis's baseline.
+    The greedy policy keeps away from the `unreachable` placements.
     """
     if policy not in get_args(Policy):
         raise InputError(f"there is no policy {policy!r}; use {' or '.join(get_args(Policy))}")
     options = Options.in_scene(scene, block, noise, base, rule, seed)
+    options.avoid(unreachable)
     return options.decide(options.best() if policy == "greedy" else options.top.pose.xy, policy)
 
 
@@ -96,6 +101,7 @@ class Options:
         self._model = TowerModel(pile, noise, scene.table_height, self._new)
         worlds = self._model.draw(rule.samples, seed)
         self._worlds = self._model.given_standing(worlds) if standing else worlds
+        self._unreachable: tuple[Vector2, ...] = ()
         self.aims = self._grid()
         self._margins = self.margins(self.aims)
         self._chances = (self._margins > 0).sum(axis=1, dtype=np.int32) / len(self._worlds)
@@ -124,6 +130,17 @@ class Options:
         """By aim and world, a number that is positive if everything stands."""
         return self._model.margins(self._worlds, np.subtract(aims, self.top.pose.xy))
 
+    def avoid(self, unreachable: Sequence[Vector2]) -> None:
+        """Leave out the candidates near placements that the arm cannot make."""
+        if not unreachable:
+            return
+        self._unreachable = tuple(unreachable)
+        kept = np.linalg.norm(self.aims[:, None] - unreachable, axis=-1).min(axis=1) > _AVOIDED
+        if not kept.any():
+            raise CausalRobotError("no placement on the tower is in reach", ErrorCode.UNREACHABLE)
+        self.aims, self._margins = self.aims[kept], self._margins[kept]
+        self._chances = self._chances[kept]
+
     def best(self) -> Vector2:
         """The centroid of the candidates that are nearly the best.
 
@@ -137,7 +154,9 @@ class Options:
             worst = math.ceil(rule.tail * len(self._worlds))
             cvar = np.partition(self._margins, worst - 1, axis=1)[:, :worst].mean(axis=1)
             near = cvar >= cvar.max() - rule.cluster * min(self.top.size[:2]) / 2
-        x, y = self.aims[near].mean(axis=0).tolist()
+        # Candidates that ring an unreachable placement have it as their centroid.
+        chosen = self.aims[near][:1] if self._unreachable else self.aims[near]
+        x, y = chosen.mean(axis=0).tolist()
         return x, y
 
     def decide(self, aim: Vector2, policy: Policy | Literal["told"]) -> Decision:
@@ -156,6 +175,7 @@ class Options:
             noise=self._noise,
             rule=self._rule,
             seed=self._seed,
+            unreachable=self._unreachable,
         )
 
     def _grid(self) -> Array:

@@ -1,6 +1,6 @@
 """What the loop needs of a robot."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Protocol
 
 from causal_robot_py.core.decision import Decision
@@ -16,9 +16,15 @@ class Robot(Protocol):
         """Clear the arm from view, aim the head and latch a scene."""
 
     def choose(
-        self, scene: Scene, block: int, base: int, seed: int, position: Vector2 | None
+        self,
+        scene: Scene,
+        block: int,
+        base: int,
+        seed: int,
+        position: Vector2 | None,
+        unreachable: Sequence[Vector2],
     ) -> Decision:
-        """Choose a placement by the policy, or assess the one at `position`."""
+        """Choose by the policy, avoiding `unreachable`; or assess the placement at `position`."""
 
     def can_place(self, scene: Scene, block: int, target: Pose) -> bool:
         """Whether the arm can make this pick and place."""

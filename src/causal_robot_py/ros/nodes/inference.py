@@ -52,7 +52,14 @@ class InferenceNode(SuiteNode):
             )
         else:
             decision = select_placement(
-                scene, block, noise, base=base, rule=rule, policy=policy, seed=seed
+                scene,
+                block,
+                noise,
+                base=base,
+                rule=rule,
+                policy=policy,
+                seed=seed,
+                unreachable=convert.to_points(request.unreachable),
             )
         goal.result.decision = convert.decision_msg(decision)
 
