@@ -9,7 +9,8 @@ run_stop: /runstop_button
 camera:
   image: /head_rgbd_sensor/rgb/image_rect_color
   info: /head_rgbd_sensor/rgb/camera_info
-  rectified: true
+  # Despite the topic's name: Toyota's ROS 2 launch file remaps the driver's raw image to it.
+  rectified: false
   # The robot's images are in head_rgbd_sensor_rgb_frame, a calibrated frame that no URDF has.
   frame: head_rgbd_sensor_link
   resolution: [640, 480]
@@ -43,7 +44,7 @@ gripper:
   springs: [hand_l_spring_proximal_joint, hand_r_spring_proximal_joint]
   squeeze: 0.04
   frame: hand_palm_link
-  # The closed fingertips pass the block's centre by 1 cm.
+  # The tips advance as they close; on a 7.5 cm block they pass its centre by 1 cm.
   grip: {position: [0.0, 0.0, 0.074], orientation: [0.70710678, 0.0, 0.70710678, 0.0]}
   links: [hand_l_distal_link, hand_r_distal_link]
   pitches: [0.5, 0.0, 1.0]

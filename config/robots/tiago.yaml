@@ -1,4 +1,4 @@
-# PAL Robotics TIAGo with the PAL gripper.
+# PAL Robotics TIAGo with the PAL gripper. docs/robots.md describes each key.
 format_version: 1
 urdf: tiago.urdf
 frame: base_footprint

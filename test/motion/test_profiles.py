@@ -104,8 +104,12 @@ def test_a_urdf_with_wheels_and_packaged_meshes_serves(tmp_path, monkeypatch):
         <link name="wheel">
           <visual><geometry><mesh filename="package://absent/wheel.dae"/></geometry></visual>
           <collision><geometry><mesh filename="package://maker/meshes/wheel.obj"/></geometry></collision>
-        </link></robot>"""
-    path = variant(tmp_path, "tiago", lambda text: text.replace("</robot>", wheel))
+        </link>
+        <gazebo><plugin xmlns:maker="urn:maker"><maker:gain>1</maker:gain></plugin></gazebo>
+        </robot>"""
+    path = variant(
+        tmp_path, "tiago", lambda text: text.replace("</robot>", wheel).replace("\n", "")
+    )
     with pytest.raises(InputError, match=r"wheel\.obj was not found"):
         Rig(name=path)
     monkeypatch.setenv("AMENT_PREFIX_PATH", str(tmp_path / "install"))

@@ -70,7 +70,8 @@ class Urdf:
 
     @property
     def text(self) -> str:
-        """The XML."""
+        """The XML, in short lines, since PyBullet breaks long ones anywhere."""
+        ElementTree.indent(self.root)
         return ElementTree.tostring(self.root, encoding="unicode")
 
     def with_mimics(self, joints: Joints) -> Joints:
