@@ -77,8 +77,7 @@ class Arm:
         here = self.positions(start)
         shape = (_POSTURE_SEEDS, len(here))
         anywhere = np.random.default_rng(0).uniform(self._lowest, self._highest, shape)
-        postures, solved = self._solver.solve(np.vstack([here, anywhere]), hand)
-        found = postures[solved]
+        found = self._solver.solve(np.vstack([here, anywhere]), hand, _POSTURE_SEEDS // 2)
         efforts = ((found - here) ** 2 / self._solver.mobility).sum(axis=1)
         return [self.joints(start, posture) for posture in found[np.argsort(efforts)]]
 
@@ -90,7 +89,8 @@ class Arm:
         waypoints = np.linspace(origin, hand, count + 1)[1:]
         turn = Slerp([0, count], Rotation.from_matrix([origin[:3, :3], hand[:3, :3]]))
         waypoints[:, :3, :3] = turn(range(1, count + 1)).as_matrix()
-        postures, solved = self._solver.solve(np.tile(here, (count, 1)), waypoints)
+        postures = self._solver.solve(np.tile(here, (count, 1)), waypoints, enough=count)
+        if len(postures) < count:
+            return None
         path = np.vstack([here, postures])
-        jumps = np.abs(np.diff(path, axis=0)).max() > _LARGEST_JOINT_STEP
-        return path if solved.all() and not jumps else None
+        return path if np.abs(np.diff(path, axis=0)).max() <= _LARGEST_JOINT_STEP else None
