@@ -29,7 +29,7 @@ def speed():
     episodes = {
         "a slip on one block": Builder().place((0.06, 0)),
         "a slip on six blocks": Builder(crooked).place((0.06, 0)),
-        "a rare slip on six": Builder(crooked, Noise.isotropic(0.004, 0.012)).place((0.06, 0)),
+        "a rare slip on six": Builder(crooked, Noise.isotropic(0.004, 0.0135)).place((0.06, 0)),
         "a bad choice on six": Builder(crooked).place(told=(0.05, 0)),
         "six blocks that stood": Builder(crooked).place(),
     }

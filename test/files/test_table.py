@@ -27,6 +27,7 @@ def table(tmp_path):
         "Trials of 3 May,\n,\nx,ok,\n\n0.0125,1,\n,,\n-0.02,0,\n\n",
         "sep=;\n# by hand\nx;ok\n0.0125;1\nx;ok\n-0.02;0\n",
         "x (cm),ok\n1.25,1\n-2,0\n",
+        "x,ok\ncm,-\n1.25,1\n-2,0\nTotal,1\n",
         "X_mm,ok\n12.5,1\n-20,0\n",
         "x,ok\n12.5 mm,1\n-2cm,0\n",
     ],

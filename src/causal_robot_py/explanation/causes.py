@@ -94,16 +94,20 @@ def _choice(hindsight: Hindsight, other: Array) -> Account:
 
 def _placement_error(hindsight: Hindsight, errors: Array) -> Account:
     block = hindsight.evidence.step.decision.block
-    mean, deviation = hindsight.spread(errors)
-    figures = wording.by_axis(PLACEMENT_ERROR, mean)
+    typical, deviation = hindsight.median(errors), hindsight.spread(errors)[1]
+    figures = wording.by_axis(PLACEMENT_ERROR, typical)
     figures |= wording.by_axis(f"{PLACEMENT_ERROR}_deviation", deviation)
-    where = wording.relative_to(mean, "its target")
     distance, spread = hindsight.spread(np.linalg.norm(errors, axis=1))
+    # A fall shows which edge the block passed, and little of where along that edge.
+    clear = typical * (abs(typical) >= min(2 * deviation.max(), abs(typical).max()))
     if hindsight.evidence.landing_seen:
+        where = wording.relative_to(typical, "its target")
         fact = f"block {block} landed {where}{wording.give_or_take(deviation.max())}"
-    elif math.hypot(*mean) >= 0.75 * distance:
+    elif math.hypot(*typical) >= 0.75 * distance:
+        where = wording.relative_to(clear, "its target")
         fact = (
-            f"judging by the fall, block {block} landed about {where}{wording.give_or_take(spread)}"
+            f"judging by the fall, block {block} landed about {where}"
+            f"{wording.give_or_take(deviation[clear != 0].max(initial=0))}"
         )
     else:
         fact = (

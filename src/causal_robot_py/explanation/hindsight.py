@@ -23,8 +23,8 @@ _SAMPLES = (4_000, 30_000)
 """The larger number is drawn only if the smaller leaves too few."""
 _ENOUGH = 150
 _KEPT = 1000
-_SIDE_CONCENTRATION = 4.0
-"""Of a von Mises law: blocks come down within about 30 degrees of the way that they tipped."""
+_SIDE_CONCENTRATION = 6.0
+"""Of a von Mises law: blocks come down within about 25 degrees of the way that they tipped."""
 _WRONG_LEVEL = 0.2
 """The likelihood of each block more or fewer coming down than statics says."""
 
@@ -80,6 +80,12 @@ class Hindsight:
         """The mean and the standard deviation over the worlds."""
         mean = np.average(values, axis=0, weights=self.worlds.weights)
         return mean, np.sqrt(np.average((values - mean) ** 2, axis=0, weights=self.worlds.weights))
+
+    def median(self, values: Array) -> Array:
+        """Of each column. Unlike a mean, it is not dragged aside by a less likely story."""
+        order = values.argsort(axis=0)
+        middle = (self.worlds.weights[order].cumsum(axis=0) >= 0.5).argmax(axis=0)
+        return np.diagonal(np.take_along_axis(values, order[middle], axis=0))
 
 
 def _likelihood(evidence: Evidence, column: Statics, centres: Array, stood: Array) -> Array:

@@ -130,7 +130,7 @@ class CsvTable:
 
 
 def read_table(path: Path, required: Sequence[str] = ()) -> CsvTable:
-    """A CSV file with any usual separator. Titles, comments and empty rows are skipped.
+    """A CSV file with any usual separator. Titles, empty rows and a total are skipped.
 
     The header is the first row that names all of `required`, or else the first full row.
     """
@@ -148,6 +148,15 @@ def read_table(path: Path, required: Sequence[str] = ()) -> CsvTable:
         ]
     except csv.Error as error:
         raise InputError(f"{path} is not a CSV file: {error}") from error
+    if rows and rows[-1][1][0].strip().lower() in ("total", "totals"):
+        rows.pop()
+    if rows and _is_units(rows[0][1]):
+        units = itertools.chain(
+            (cell.strip(" -()[]") for cell in rows.pop(0)[1]), [""] * len(header)
+        )
+        header = [
+            f"{name} ({unit})" if unit else name for name, unit in zip(header, units, strict=False)
+        ]
     table = CsvTable(path, header, rows)
     for name in required:
         table.texts(name)
@@ -164,6 +173,11 @@ def _rows(text: str, separator: str) -> Iterator[Row]:
     for cells in reader:
         if "".join(cells).strip() and not cells[0].startswith("# "):
             yield reader.line_num, cells
+
+
+def _is_units(cells: Sequence[str]) -> bool:
+    units = [unit for cell in cells if (unit := cell.strip(" -()[]").lower())]
+    return len(cells) > 1 and bool(units) and all(u in _METRES or u in _RADIANS for u in units)
 
 
 def _find_header(path: Path, text: str, required: Sequence[str]) -> tuple[str, Row]:
