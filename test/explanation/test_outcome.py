@@ -50,6 +50,7 @@ def test_a_bad_choice_is_named():
 def test_a_risky_choice_and_a_slip_were_both_needed():
     why = explain_outcome(Builder().place((0, 0.02), told=(0, 0.028)).end())
     assert "It took both" in why.text
+    assert "mm left of its target" in why.text
     assert min(why.responsibility["choice"], why.responsibility["placement_error"]) > 0.85
 
 

@@ -103,7 +103,7 @@ def _placement_error(hindsight: Hindsight, errors: Array) -> Account:
     if hindsight.evidence.landing_seen:
         where = wording.relative_to(typical, "its target")
         fact = f"block {block} landed {where}{wording.give_or_take(deviation.max())}"
-    elif math.hypot(*typical) >= 0.75 * distance:
+    elif (abs(clear) > deviation).any():
         where = wording.relative_to(clear, "its target")
         fact = (
             f"judging by the fall, block {block} landed about {where}"
