@@ -43,7 +43,7 @@ class InverseKinematics:
             steps = _steps(jacobians, errors, self.mobility * np.clip(room / _BRAKING_RANGE, 0, 1))
             steps /= np.maximum(np.abs(steps).max(axis=1, keepdims=True) / _LARGEST_STEP, 1)
             positions = np.clip(positions + steps, self.lowest, self.highest)
-        return positions[solved]
+        return np.compress(solved, positions, axis=0)
 
 
 def _steps(jacobians: NDArray[np.float64], errors: Positions, weights: Positions) -> Positions:
