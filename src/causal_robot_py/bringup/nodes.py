@@ -2,6 +2,7 @@
 
 import sys
 from dataclasses import dataclass
+from importlib.util import find_spec
 from typing import Any
 
 from causal_robot_py.core.errors import InputError
@@ -19,7 +20,8 @@ PARTS = {
 }
 
 SIM_DEFAULTS = {
-    "motion.planner": "builtin",
+    # Beside apt's ROS there is no built-in planner, and a simulation runs no move_group.
+    "motion.planner": "builtin" if find_spec("roboplan") else "moveit_py",
     # Nothing can be hurt in simulation, and a simulator falls silent while it renders.
     "motion.speed": 0.5,
     "safety.joint_state_timeout": 5.0,

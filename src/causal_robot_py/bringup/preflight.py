@@ -1,6 +1,7 @@
 """Finding what is wrong with the settings before any node starts."""
 
 from collections.abc import Mapping
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -28,6 +29,8 @@ def checked_settings(
         raise InputError(
             f"blocks.size: a hand that opens {gripper.widest:g} m cannot take a {side:g} m cube"
         )
+    if settings.motion.planner == "builtin" and not find_spec("roboplan"):
+        raise InputError("motion.planner: builtin needs roboplan, which is not installed here")
     if settings.model:
         from causal_robot_py.causal.loading import load_model  # It imports torch.
 

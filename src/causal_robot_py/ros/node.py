@@ -23,7 +23,8 @@ from causal_robot_py.ros.parameters import declare_settings
 from causal_robot_py.ros.spinning import on_spin_thread
 from causal_robot_py.ros.wall_timer import every
 
-_STOP_SECONDS = 5.0
+_STOP_SECONDS = 4.0
+_STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
 
 class SuiteNode(Node):  # type: ignore[misc]
@@ -95,7 +96,7 @@ class SuiteNode(Node):  # type: ignore[misc]
 def run(node_type: type[SuiteNode], name: str, ros_arguments: list[str]) -> None:
     """Spin a node until SIGINT or SIGTERM; then cancel its goals and let them end."""
     stop = threading.Event()
-    for number in (signal.SIGINT, signal.SIGTERM):
+    for number in _STOP_SIGNALS:
         signal.signal(number, lambda *_: stop.set())
     # rclpy's own handler would shut ROS down before the arm has been told to stop.
     rclpy.init(args=ros_arguments, signal_handler_options=SignalHandlerOptions.NO)
@@ -109,6 +110,9 @@ def run(node_type: type[SuiteNode], name: str, ros_arguments: list[str]) -> None
             node.actions.cancel_all()
             executor.spin_once(timeout_sec=0.02)
     finally:
+        # A launch sends its own SIGINT after the terminal's, which would end us half closed.
+        for number in _STOP_SIGNALS:
+            signal.signal(number, signal.SIG_IGN)
         node.actions.cancel_all()
         node.close()
         node.destroy_node()

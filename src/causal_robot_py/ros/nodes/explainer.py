@@ -17,6 +17,7 @@ from causal_robot_py.explanation.answers import answer
 from causal_robot_py.ros import convert, qos
 from causal_robot_py.ros.action_server import Goal
 from causal_robot_py.ros.node import SuiteNode
+from causal_robot_py.stacking.warm_up import warm_up
 
 _EPISODES_KEPT = 200
 _CATCH_UP_SECONDS = 1.0
@@ -33,6 +34,7 @@ class ExplainerNode(SuiteNode):
         self._episodes: dict[str, list[Event]] = {}
         self._heard = threading.Condition()
         self.create_subscription(msg.Event, "events", self._hear, qos.EVENTS)
+        warm_up()
         self.actions.serve(Explain, "explain", self._explain)
 
     def _hear(self, message: msg.Event) -> None:

@@ -3,14 +3,13 @@
 from causal_robot.action import CausalQuery, PredictStability, SelectPlacement
 from causal_robot_py.causal.loading import load_model
 from causal_robot_py.causal.questions import query
-from causal_robot_py.core.pose import Pose
-from causal_robot_py.core.scene import Block, Scene
 from causal_robot_py.ros import convert
 from causal_robot_py.ros.action_server import Goal
 from causal_robot_py.ros.node import SuiteNode
 from causal_robot_py.stacking.one_block import one_block_model
 from causal_robot_py.stacking.placement import assess_placement, select_placement
 from causal_robot_py.stacking.prediction import predict_stability
+from causal_robot_py.stacking.warm_up import warm_up
 
 
 class InferenceNode(SuiteNode):
@@ -22,14 +21,10 @@ class InferenceNode(SuiteNode):
         super().__init__(name)
         own, side = self.settings.model, self.settings.blocks.size
         self._model = load_model(own) if own else one_block_model(side, self.settings.noise)
-        self._compile_kernels()
+        warm_up()
         self.actions.serve(PredictStability, "predict_stability", self._predict)
         self.actions.serve(CausalQuery, "causal_query", self._query)
         self.actions.serve(SelectPlacement, "select_placement", self._select)
-
-    def _compile_kernels(self) -> None:
-        base, spare = (Block(id=i, pose=Pose.upright(i, 0, 0.0375)) for i in (0, 1))
-        select_placement(Scene(blocks=(base,)), spare, self.settings.noise)
 
     def _predict(self, goal: Goal) -> None:
         prediction = predict_stability(
