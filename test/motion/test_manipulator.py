@@ -1,11 +1,12 @@
 import math
 
 import pytest
-from embedded import Rig, each_robot
+from embedded import SETTINGS, Rig, each_robot
 
 from causal_robot_py.core.errors import CancelledError, CausalRobotError, ErrorCode, InputError
 from causal_robot_py.core.pose import Pose
 from causal_robot_py.core.trajectory import Trajectory
+from causal_robot_py.motion.manipulator import Manipulator
 from causal_robot_py.motion.stages import STAGES
 
 
@@ -155,3 +156,14 @@ def test_refuses_a_wrong_frame_a_wrong_stage_and_a_tilted_target():
     tilted = Pose(position=(0.66, 0, 0.7), orientation=(math.sin(0.2), 0, 0, math.cos(0.2)))
     with pytest.raises(InputError, match="tilted"):
         rig.arm.check_reach(rig.scene(), 1, tilted)
+
+
+@each_robot
+def test_a_restart_does_not_drop_a_block_that_is_in_the_hand(name):
+    rig = Rig(name=name)
+    rig.stack(1, on=0, stop_after="lift")
+    lifted = rig.position(1)
+    restarted = Manipulator(rig.robot, SETTINGS.table, SETTINGS.motion, rig.planner, rig.drive)
+    with pytest.raises(CausalRobotError, match="may hold a block"):
+        restarted.pick_and_place(rig.scene(), 0, Pose.upright(0.6, 0.2, 0.5875), print)
+    assert rig.position(1) == lifted

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
 from rcl_interfaces.srv import DescribeParameters
+from rclpy.action import ActionClient
 from rclpy.qos import QoSProfile
 from sensor_msgs.msg import JointState
 from simulated import run, running_suite
@@ -233,3 +234,15 @@ def test_a_model_of_ones_own_answers_queries_and_explains_its_events(client):
     events.publish(Event(episode="pour", kind=pour.kind, payload=pour.model_dump_json()))
     blame = client.explain(Question(), "pour").responsibility
     assert max(blame, key=blame.get) == "bumped"
+
+
+def test_a_result_can_be_fetched_long_after_its_goal_ended(client):
+    node = client.node
+    plain = on_spin_thread(node, ActionClient, node, CausalQuery, "causal_query")
+    assert plain.wait_for_server(10)
+    accepted = on_spin_thread(node, plain.send_goal_async, CausalQuery.Goal(target="glare"))
+    wait_for(accepted.done)
+    time.sleep(2)
+    fetched = on_spin_thread(node, accepted.result().get_result_async)
+    wait_for(fetched.done)
+    assert fetched.result().result.value == pytest.approx(0.2, abs=0.02)

@@ -26,6 +26,7 @@ _UNSEEN_HEIGHT = 0.45
 _GAZE_HEIGHT = 0.12
 _HEAD_CHECKS = 10
 _MAX_TARGET_TILT = 0.02
+_BLOCK_FIT = 0.003
 
 
 @dataclass
@@ -62,6 +63,7 @@ class Manipulator:
         self._limits = LimitGuard(robot)
         self._blocks: dict[int, Block] = {}
         self._job: _Job | None = None
+        self._has_used_hand = False
 
     def check_reach(self, scene: Scene, block_id: int, target: Pose) -> None:
         """Raise unless the pick and place can be planned from where the arm is."""
@@ -81,6 +83,7 @@ class Manipulator:
             plan = self._plan_from_hand(job, target)
         else:
             block = scene.block(block_id)
+            self._check_hand_is_empty(block)
             self._put_down(report)
             self.see(scene)
             grasp, plan = self._plan(self._start(), scene, block, target)
@@ -129,6 +132,15 @@ class Manipulator:
         joints = self._drive.positions()
         self._limits.check_start(joints)
         return joints
+
+    def _check_hand_is_empty(self, like: Block) -> None:
+        """After a restart the hand may hold a block that we know nothing of, and would drop."""
+        gap = self._robot.gripper.gap_at(self._drive.positions())
+        if not self._has_used_hand and abs(gap - like.size[0]) < _BLOCK_FIT:
+            raise CausalRobotError(
+                "the hand may hold a block from before this start; take it out and open the hand",
+                ErrorCode.NOT_READY,
+            )
 
     def _check_head(self, start: Joints, turn: Trajectory) -> None:
         """A head can turn into its own raised arm."""
@@ -214,7 +226,7 @@ class Manipulator:
     def _run(self, job: _Job, plan: Plan, report: Report) -> None:
         for trajectory in plan.values():
             self._limits.check_motion(trajectory)
-        self._job, block = job, job.grasp.block
+        self._job, block, self._has_used_hand = job, job.grasp.block, True
         for stage, trajectory in plan.items():
             report(stage)
             job.stage = stage

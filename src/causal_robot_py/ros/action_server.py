@@ -8,15 +8,13 @@ from functools import partial
 from typing import Any
 
 from pydantic import ValidationError
-from rclpy.action import ActionServer, CancelResponse
+from rclpy.action import CancelResponse
 from rclpy.node import Node
 from rclpy.task import Future
 
 from causal_robot_py.core.data import describe_invalid
 from causal_robot_py.core.errors import CancelledError, CausalRobotError, ErrorCode, InputError
-
-# Each round trip slows with the number of results that a server retains.
-_RESULT_SECONDS = 10
+from causal_robot_py.ros.brisk_server import BriskActionServer
 
 
 class Goal:
@@ -63,13 +61,12 @@ class ActionServers:
 
     def serve(self, action: Any, name: str, handler: Handler) -> None:
         """Offer an action. Do so last: clients take it to mean that the node is ready."""
-        ActionServer(
+        BriskActionServer(
             self._node,
             action,
             name,
             partial(self._execute, action, handler),
             cancel_callback=self._cancel,
-            result_timeout=_RESULT_SECONDS,
         )
 
     def cancel_all(self) -> None:

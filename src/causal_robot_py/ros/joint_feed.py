@@ -34,9 +34,10 @@ class JointFeed:
     def silent(self) -> list[str]:
         """The joints with no recent news, or their topic if that goes for all on it."""
         robot, oldest = self._robot, time.monotonic() - self._timeout
-        stale = [j for j in robot.joints if j not in self._news or self._news[j][1] < oldest]
+        needed = robot.joints + robot.gripper.springs
+        stale = [j for j in needed if j not in self._news or self._news[j][1] < oldest]
         odometry = dict.fromkeys(robot.base.joints, robot.base.odometry) if robot.base else {}
-        if set(robot.joints) - set(odometry) <= set(stale):
+        if set(needed) - set(odometry) <= set(stale):
             return sorted({odometry.get(joint, robot.joint_states) for joint in stale})
         return sorted({odometry.get(joint, joint) for joint in stale})
 

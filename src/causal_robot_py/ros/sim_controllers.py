@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from rclpy.action import ActionServer, CancelResponse
+from rclpy.action import CancelResponse
 from rclpy.node import Node
 from rclpy.task import Future
 from trajectory_msgs.msg import JointTrajectory
@@ -10,6 +10,7 @@ from trajectory_msgs.msg import JointTrajectory
 from causal_robot_py.core.errors import InputError
 from causal_robot_py.core.trajectory import Trajectory
 from causal_robot_py.ros import convert
+from causal_robot_py.ros.brisk_server import BriskActionServer
 from causal_robot_py.ros.controller_link import follow_joint_trajectory
 from causal_robot_py.sim.world import World
 
@@ -28,13 +29,12 @@ class SimController:
         node.create_subscription(JointTrajectory, f"{name}/joint_trajectory", self._hear, 10)
         if action := follow_joint_trajectory():
             self._result = action.Result
-            ActionServer(
+            BriskActionServer(
                 node,
                 action,
                 f"{name}/follow_joint_trajectory",
                 self._follow,
                 cancel_callback=self._cancel,
-                result_timeout=10,
             )
 
     def update(self) -> None:
