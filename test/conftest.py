@@ -1,6 +1,7 @@
 import json
 import os
 from dataclasses import dataclass
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -10,6 +11,10 @@ from causal_robot_py.cli.main import main
 # Without this, an int in a float field of a message arrives as garbage.
 os.environ["ROS_PYTHON_CHECK_FIELDS"] = "1"
 os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
+
+# The library's tests also run where there is no ROS, or no NumPy 2 for the built-in planner.
+if not (find_spec("rclpy") and find_spec("roboplan")):
+    collect_ignore = ["bringup", "gazebo", "launch", "motion", "moveit", "ros", "sim"]
 
 
 def pytest_addoption(parser):
