@@ -5,7 +5,7 @@ import threading
 from contextlib import closing, contextmanager
 
 import pytest
-from embedded import ROBOTS, SETTINGS
+from embedded import SETTINGS
 from moveit_rig import (
     BLOCK,
     GRASP,
@@ -43,13 +43,14 @@ def planner_of(kind):
         yield planner, process
 
 
+@pytest.fixture(scope="class", params=REAL_DRIVERS)
+def planner(request):
+    with planner_of(request.param) as (planner, _):
+        yield planner
+
+
 class TestPlanning:
     """There is no robot, and so no joint state or clock."""
-
-    @pytest.fixture(scope="class", params=REAL_DRIVERS)
-    def planner(self, request):
-        with planner_of(request.param) as (planner, _):
-            yield planner
 
     @pytest.mark.parametrize(("distance", "collides"), [(0.03, True), (0.045, False)])
     def test_the_held_block_is_where_the_hand_holds_it(self, planner, distance, collides):
@@ -98,7 +99,7 @@ def test_the_robots_own_objects_count_and_stay_and_a_dead_move_group_is_named():
             planner.collides(READY, TABLE)
 
 
-@pytest.mark.parametrize("robot", ROBOTS)
+@pytest.mark.parametrize("robot", ["tiago", "hsr"])
 @pytest.mark.parametrize("kind", REAL_DRIVERS)
 def test_the_nodes_build_a_tower(tmp_path, kind, robot):
     settings = {"robot": robot, "motion.planner": kind, "sim.blocks": 3}
