@@ -1,5 +1,6 @@
 """The suite in Gazebo: in a world of our own, or in a maker's simulation that is running."""
 
+import atexit
 import os
 import shutil
 import tempfile
@@ -8,10 +9,8 @@ from pathlib import Path
 from launch.actions import (
     DeclareLaunchArgument,
     ExecuteProcess,
-    OpaqueFunction,
     Shutdown,
 )
-from launch.event_handlers import OnShutdown
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
@@ -30,8 +29,7 @@ def start(context: LaunchContext) -> list[Action]:
     """The nodes keep the shell's ROS domain, so that commands from that shell reach them."""
     settings = simulation_settings(*given_settings(context))
     folder, domain = Path(tempfile.mkdtemp(prefix="causal_robot_")), os.getenv("ROS_DOMAIN_ID", "0")
-    tidy = OpaqueFunction(function=lambda _: shutil.rmtree(folder, ignore_errors=True))
-    context.register_event_handler(OnShutdown(on_shutdown=[tidy]))
+    atexit.register(shutil.rmtree, folder)
     environment = gazebo_environment(os.environ, domain)
     if (simulator := context.launch_configurations["add_to"]) in SPAWNERS:
         simulation = add_props(settings, folder, simulator, environment)

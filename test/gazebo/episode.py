@@ -8,6 +8,7 @@ INSTALL is where `make test-gazebo` put Gazebo.
 import argparse
 import json
 import os
+import signal
 import socket
 import subprocess
 import sys
@@ -60,13 +61,18 @@ class StatePublisher(NodeSpec):
 def running(command, log):
     """Yields a function that raises once the command has ended."""
     with log.open("w") as output:
-        process = subprocess.Popen(command, stdout=output, stderr=output)
+        process = subprocess.Popen(command, stdout=output, stderr=output, start_new_session=True)
 
     def check():
         if process.poll() is not None:
             sys.exit(f"{command[0]} ended:\n{log.read_text()}")
 
-    yield check  # It ends with the namespace.
+    try:
+        yield check
+    finally:
+        if process.poll() is None:
+            os.killpg(process.pid, signal.SIGINT)  # As Ctrl-C in a terminal does.
+        process.wait(60)
 
 
 @contextmanager
@@ -119,6 +125,7 @@ def base_reports(client, robot):
 
 def build(options, folder, check):
     # ROS reads the environment as it loads.
+    from rosgraph_msgs.msg import Clock
     from sensor_msgs.msg import Image
 
     from causal_robot_py.ros.client import connect
@@ -127,6 +134,9 @@ def build(options, folder, check):
     with connect() as client:
         # The first frame is slow, since Gazebo compiles its shaders for it.
         while not client.receive(Image, robot.camera.image, 1, 10.0):
+            check()
+        # The arm starts at zero, and needs a moment of simulated time to stow itself.
+        while not ((tick := client.receive(Clock, "/clock", 1, 10.0)) and tick.clock.sec >= 4):
             check()
         facts = {"start": true_positions()}
         if options.cancel_at:

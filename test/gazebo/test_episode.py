@@ -11,6 +11,7 @@ import cv2
 import numpy as np
 import pytest
 
+from causal_robot_py.bringup.gazebo.props import write_props
 from causal_robot_py.core.errors import ErrorCode
 from causal_robot_py.files.settings import Settings
 from causal_robot_py.sim.layout import scatter_blocks
@@ -59,3 +60,24 @@ def test_a_cancel_leaves_the_block_in_the_hand_and_the_next_goal_recovers(tmp_pa
 @pytest.mark.skipif(not shutil.which("ros2"), reason="needs ros2 launch")
 def test_ros2_launch_starts_all_that_a_tower_needs(tmp_path):
     build_tower(tmp_path, "hsr", 1, "--launch")
+
+
+def test_a_running_gazebo_takes_the_table_and_the_blocks(tmp_path):
+    """Its own empty world, on DART, gets the requests that ros_gz_sim's `create` makes."""
+    props = write_props(SETTINGS, tmp_path)
+    script = ["gz sim -s -r empty.sdf >&2 &", "gz topic -e -n1 -t /world/empty/stats >&2"]
+    for prop in props:
+        position = "x: {} y: {} z: {}".format(*prop.pose.position)
+        script.append(
+            "gz service -s /world/empty/create --timeout 60000 --reqtype gz.msgs.EntityFactory "
+            "--reptype gz.msgs.Boolean "
+            f"--req 'sdf_filename: \"{prop.file}\" pose {{position {{{position}}}}}' >&2"
+        )
+    script.append("gz topic -e -n100 --json-output -t /world/empty/dynamic_pose/info")
+    gazebo = f'gz() {{ nice micromamba run --prefix "{INSTALL}/sim" gz "$@"; }}'
+    command = [HERE / "offline.sh", "sh", "-ec", "\n".join([gazebo, *script])]
+    last = subprocess.check_output(command, timeout=300).splitlines()[99]
+    resting = {pose["name"]: pose["position"] for pose in json.loads(last)["pose"]}
+    for prop in props[1:]:
+        position = [resting[prop.name][axis] for axis in "xyz"]
+        np.testing.assert_allclose(position, prop.pose.position, atol=0.001)

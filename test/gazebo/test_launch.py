@@ -60,7 +60,7 @@ def run_launch(tmp_path, monkeypatch):
 def test_it_starts_gazebo_the_bridge_tf_and_the_suite_on_this_machine(run_launch, robot, gui):
     calls, nodes = run_launch(OWN_WORLD, "wait", robot=robot, gui=gui, namespace="/lab")
     gazebo, tf, bridge = sorted(calls, key=lambda call: call["name"])
-    (world,) = gazebo["exist"]
+    assert [Path(file).name for file in gazebo["exist"]] == ["world.sdf"]
     assert ("--headless-rendering" in gazebo["arguments"]) == (gui == "false")
     assert bridge["parameters"]["config_file"] in bridge["exist"]
     assert "__ns:=/lab" in bridge["arguments"]
@@ -71,7 +71,6 @@ def test_it_starts_gazebo_the_bridge_tf_and_the_suite_on_this_machine(run_launch
         assert call["env"]["FASTRTPS_DEFAULT_PROFILES_FILE"].endswith("fastdds_local.xml")
     assert {(n.parameters["robot"], n.parameters["use_sim_time"]) for n in nodes} == {(robot, True)}
     assert "sim" not in [node.name for node in nodes]
-    assert not Path(world).parent.exists()
 
 
 @pytest.mark.parametrize(
