@@ -1,14 +1,26 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
+GAZEBO := $(CURDIR)/.gazebo
+CONDA_CREATE := micromamba create --yes --quiet --override-channels --channel conda-forge --prefix
 
-.PHONY: demo test lint install lock
+.PHONY: demo test test-gazebo lint install lock
 
 demo: $(INSTALLED)
 	$(BIN)/causal-robot demo $(ARGS)
 
 test: $(INSTALLED)
 	$(BIN)/pytest $(ARGS)
+
+test-gazebo: $(INSTALLED) $(GAZEBO)/.installed
+	CAUSAL_ROBOT_GAZEBO=$(GAZEBO) $(BIN)/pytest test/gazebo $(ARGS)
+
+# The relay's bindings are of a later Gazebo release, and so have an environment of their own.
+$(GAZEBO)/.installed: | $(INSTALLED)
+	$(CONDA_CREATE) $(GAZEBO)/sim gz-sim8=8.10
+	$(CONDA_CREATE) $(GAZEBO)/relay gz-transport-python=15.0.2 gz-msgs-python=12.0.1 \
+		python=$$($(BIN)/python -c 'import sysconfig; print(sysconfig.get_python_version())')
+	touch $@
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .
