@@ -13,7 +13,9 @@ def start(context: LaunchContext) -> list[Node]:
     """Nothing moves until a goal asks for it."""
     settings = checked_settings(*given_settings(context))
     part, use_sim_time = context.launch_configurations["nodes"], is_on(context, "use_sim_time")
-    return start_nodes(context, settings, suite(settings, part, use_sim_time=use_sim_time))
+    nodes = suite(settings, part, use_sim_time=use_sim_time)
+    # The executor must outlive the others: only it knows how to put down the block in the hand.
+    return start_nodes(context, settings, nodes, respawn=True)
 
 
 def generate_launch_description() -> LaunchDescription:

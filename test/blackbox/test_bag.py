@@ -66,6 +66,15 @@ def test_a_log_cut_at_any_byte_gives_each_whole_event_before_the_cut(tmp_path):
         assert list(read_events(cut)) == events[: sum(end <= length for end in ends)]
 
 
+def test_zeros_that_a_power_cut_left_are_not_read_as_events(tmp_path):
+    write_bag(tmp_path / "bag")
+    path = tmp_path / "bag" / "bag_0.mcap"
+    written = path.read_bytes()
+    for lost, whole in ((0, 3), (10, 2), (60, 2)):
+        path.write_bytes(written[: len(written) - lost] + bytes(100_000))
+        assert len(list(read_events(path))) == whole
+
+
 def test_a_bag_that_was_never_closed_can_be_finished(tmp_path, cli):
     write_bag(tmp_path / "bag")
     assert cli("blackbox", "repair", tmp_path / "bag", "--out", tmp_path / "new").code == 0

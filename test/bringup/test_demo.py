@@ -12,7 +12,7 @@ import pytest
 from rosbags.highlevel import AnyReader
 from simulated import COMMAND, run
 
-from causal_robot_py.blackbox.reader import read_episode
+from causal_robot_py.blackbox.reader import read_episode, read_events
 
 LAB_SHELL = {
     "ROS_DOMAIN_ID": "7",
@@ -100,6 +100,7 @@ def test_ctrl_c_ends_every_process_and_the_log_says_so(start_demo, tmp_path):
     (bag,) = tmp_path.glob("*/bag")
     assert "/causal_robot/events" in topics_in(bag)
     assert read_episode(bag).end.outcome == "aborted"
+    assert "arm_stopped" in {event.kind for event in read_events(bag)}
 
 
 @pytest.mark.parametrize("victim", ["executor", "blackbox"])

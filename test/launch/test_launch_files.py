@@ -72,5 +72,6 @@ def test_bringup_without_a_robot_lists_what_is_missing(shell, tmp_path):
         examined = run("doctor")
     assert built.returncode == examined.returncode == 1
     assert "/arm_controller" in built.stderr.splitlines()[-1]
+    assert "require_run_stop" in built.stderr.splitlines()[-1]
     for check in ("joint states", "controllers", "camera", "run-stop", "planner"):
         assert f"FAIL  {check}" in examined.stdout

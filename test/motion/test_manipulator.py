@@ -166,4 +166,6 @@ def test_a_restart_does_not_drop_a_block_that_is_in_the_hand(name):
     restarted = Manipulator(rig.robot, SETTINGS.table, SETTINGS.motion, rig.planner, rig.drive)
     with pytest.raises(CausalRobotError, match="may hold a block"):
         restarted.pick_and_place(rig.scene(), 0, Pose.upright(0.6, 0.2, 0.5875), print)
+    with pytest.raises(CausalRobotError, match="started over the table"):
+        restarted.go_to("stow", print)
     assert rig.position(1) == lifted

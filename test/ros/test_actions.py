@@ -4,6 +4,7 @@ import json
 import math
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -13,6 +14,8 @@ from rclpy.action import ActionClient
 from rclpy.qos import QoSProfile
 from sensor_msgs.msg import JointState
 from simulated import run, running_suite
+from std_msgs.msg import Bool
+from std_srvs.srv import Trigger
 from stopping import wait_for
 
 from causal_robot.action import (
@@ -131,6 +134,30 @@ def test_bad_goals_get_named_errors_and_the_nodes_live(client):
     ]:
         result = action.exchange(goal)
         assert (result.error_code, cause in result.error_msg) == (code, True), result.error_msg
+
+
+@pytest.mark.parametrize("trigger", ["stop", "run-stop"])
+def test_a_stop_between_motions_ends_the_episode(client, trigger):
+    node, statuses = client.node, []
+    look(client)
+    button = on_spin_thread(node, node.create_publisher, Bool, "/power/is_emergency", 10)
+    wait_for(button.get_subscription_count)
+    with ThreadPoolExecutor() as pool:
+        running = pool.submit(
+            client.build_tower.exchange,
+            BuildTower.Goal(),
+            None,
+            lambda f: statuses.append(f.status),
+        )
+        wait_for(lambda: statuses)
+        time.sleep(0.15)  # The arm is ready already, so the robot is latching by now.
+        if trigger == "stop":
+            call_service(node, Trigger, "stop", Trigger.Request())
+        else:
+            for pressed in (True, False):
+                button.publish(Bool(data=pressed))
+    assert running.result().outcome == "aborted"
+    assert not any(status.endswith("grasp") for status in statuses)
 
 
 def test_a_cancel_stops_the_arm_and_a_second_goal_meanwhile_is_busy(client):

@@ -3,13 +3,15 @@
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from simulated import running_suite
 from std_srvs.srv import Trigger
 from stopping import PLANNING, stop_rig, wait_for
 from visualization_msgs.msg import MarkerArray
 
-from causal_robot.action import GoToPose
+from causal_robot.action import BuildTower, GoToPose, LatchScene
+from causal_robot_py.blackbox.reader import read_episode, read_events
 from causal_robot_py.core.errors import ErrorCode
-from causal_robot_py.ros import qos
+from causal_robot_py.ros import convert, qos
 from causal_robot_py.ros.spinning import call_service
 
 CODES = {
@@ -109,3 +111,23 @@ def test_step_waits_for_a_person_before_each_stage(tmp_path):
             assert_stays_still(rig)
             assert next_stage()
         running.result(60)
+
+
+def test_when_task_is_killed_the_arm_stops_and_stow_puts_the_block_back(tmp_path):
+    settings = {"sim.blocks": 2, "sim.max_speed": 2.0, "safety.heartbeat_timeout": 1.0}
+    with running_suite(tmp_path, settings) as suite, ThreadPoolExecutor() as pool:
+        client, task = suite.client, suite.simulation.supervisor.processes["task"]
+        pool.submit(
+            client.build_tower.exchange,
+            BuildTower.Goal(),
+            on_feedback=lambda feedback: feedback.status.endswith("lift") and task.kill(),
+            check=suite.simulation.supervisor.check,
+        )
+        bag = suite.simulation.bag
+        wait_for(lambda: task.poll() is not None, 180)
+        wait_for(lambda: any("fell silent" in event.payload for event in read_events(bag)))
+        for pose in ("stow", "ready", "look"):
+            client.go_to.call(GoToPose.Goal(name=pose))
+        now = convert.to_scene(client.latch.call(LatchScene.Goal()).scene).block(1)
+        before = read_episode(bag).steps[0].before.block(1)
+        assert now.pose.position == pytest.approx(before.pose.position, abs=0.003)

@@ -16,6 +16,10 @@ from causal_robot_py.core.episode import Episode, choose_episode
 from causal_robot_py.core.errors import InputError
 from causal_robot_py.core.events import Event
 
+_BLOCK = 65536
+_EVENT_PADDING = 4
+"""A whole event ends in up to this many zeros."""
+
 
 class Record(NamedTuple):
     """One serialised message."""
@@ -76,7 +80,7 @@ def read_records(bag: Path | str) -> Iterator[Record]:
 
 def _read_file(path: Path) -> Iterator[Record]:
     with path.open("rb") as file:
-        stream: Any = _WholeReads(file)
+        stream: Any = _WholeReads(file, _written_length(path))
         messages = NonSeekingReader(stream).iter_messages(log_time_order=False)
         try:
             for schema, channel, message in messages:
@@ -86,21 +90,35 @@ def _read_file(path: Path) -> Iterator[Record]:
                 yield Record(topic, message.data, message.log_time)
         except EndOfFile:
             if file.tell() < 8:
-                raise InputError(f"{path} is not a bag: it is empty") from None
+                raise InputError(f"{path} is not a bag: it holds nothing") from None
         except InvalidMagic as error:
             raise InputError(f"{path} is not a bag: it is not an MCAP file") from error
         except (McapError, UnicodeDecodeError, struct.error, MemoryError) as error:
             raise InputError(f"{path} is damaged at byte {file.tell()}") from error
 
 
+def _written_length(path: Path) -> int:
+    """The file's length, less the zeros with which a power cut can fill its unwritten end."""
+    end = length = path.stat().st_size
+    with path.open("rb") as file:
+        tail = b""
+        while end and not tail:
+            start = file.seek(max(0, end - _BLOCK))
+            tail = file.read(end - start).rstrip(b"\0")
+            end = start + len(tail)
+    return min(length, end + _EVENT_PADDING)
+
+
 class _WholeReads:
     """A file whose short reads are errors; `mcap` would pass on half a message as a whole one."""
 
-    def __init__(self, file: Any) -> None:
+    def __init__(self, file: Any, length: int) -> None:
         self._file = file
+        self._left = length
 
     def read(self, size: int) -> bytes:
-        data: bytes = self._file.read(size)
-        if len(data) < size:
+        if not 0 <= size <= self._left:
             raise EndOfFile
+        self._left -= size
+        data: bytes = self._file.read(size)
         return data

@@ -24,6 +24,7 @@ SIM_DEFAULTS = {
     "motion.planner": "builtin" if find_spec("roboplan") else "moveit_py",
     # Nothing can be hurt in simulation, and a simulator falls silent while it renders.
     "motion.speed": 0.5,
+    "safety.require_run_stop": False,
     "safety.joint_state_timeout": 5.0,
     "safety.heartbeat_timeout": 5.0,
 }

@@ -53,6 +53,13 @@ class StageStarted(Data):
     stage: str
 
 
+class ArmStopped(Data):
+    """The executor stopped the arm. It logs this itself, since `task` may be what died."""
+
+    kind: ClassVar[str] = "arm_stopped"
+    reason: str
+
+
 class PlacementJudged(Data):
     """The robot looked again, in the scene `scene_id`, and saw whether the tower stood."""
 
@@ -61,7 +68,7 @@ class PlacementJudged(Data):
     scene_id: str
     stood: bool
     height: int
-    """How many of the tower's blocks, from the base up, still stand."""
+    """How many of the tower's blocks, from the base up, are known to stand."""
 
 
 class EpisodeEnded(Data):
@@ -97,6 +104,7 @@ Payload = (
     | SceneLatched
     | PlacementDecided
     | StageStarted
+    | ArmStopped
     | PlacementJudged
     | EpisodeEnded
     | ModelObserved

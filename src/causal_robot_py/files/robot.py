@@ -1,5 +1,6 @@
 """Robot profiles: all that differs between one robot and another, as data."""
 
+import os
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -138,7 +139,7 @@ class RobotProfile(Data):
 def load_robot(name: str) -> RobotProfile:
     """A built-in profile by its name, or any other by its path."""
     built_in = {path.stem: path for path in (resource_folder("config") / "robots").glob("*.yaml")}
-    path = built_in.get(name, Path(name).expanduser())
+    path = built_in.get(name, Path(os.path.expanduser(name)))  # noqa: PTH111 - pathlib's raises
     if not path.is_file():
         known = ", ".join(sorted(built_in))
         raise InputError(f"there is no robot {name!r}; give {known} or the path of a profile")

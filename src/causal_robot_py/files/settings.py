@@ -59,6 +59,8 @@ class SafetySettings(Data):
     """Show each motion on the markers topic, and make none."""
     step: bool = False
     """Wait before each stage until a person calls the next_stage service."""
+    require_run_stop: bool = True
+    """Refuse to move unless something publishes the profile's run-stop topic."""
     joint_state_timeout: Timeout = 0.25
     """The arm stops when no new joint state has come for this many seconds."""
     heartbeat_timeout: Timeout = 0.5

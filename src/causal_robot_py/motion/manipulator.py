@@ -99,11 +99,16 @@ class Manipulator:
         if all(abs(start[joint] - goal[joint]) < 0.002 for joint in goal):
             return
         known = self._around()
-        cautious_first = (
-            Surroundings.of(self._table, self._settings, self._blocks.values(), _UNSEEN_HEIGHT),
-            known.padded(self._settings.clearance),
-            known,
-        )
+        unseen = Surroundings.of(self._table, self._settings, self._blocks.values(), _UNSEEN_HEIGHT)
+        cautious_first = [unseen]
+        if self._has_used_hand:
+            cautious_first += [known.padded(self._settings.clearance), known]
+        elif self._planner.collides(start, unseen):
+            raise CausalRobotError(
+                "the arm started over the table, and may be among blocks or holding one; "
+                "move it clear with the robot's own tools",
+                ErrorCode.NOT_READY,
+            )
         for surroundings in cautious_first:
             if trajectory := self._planner.plan(start, start | goal, surroundings):
                 self._limits.check_motion(trajectory)

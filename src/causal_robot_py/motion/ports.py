@@ -3,12 +3,16 @@
 from collections.abc import Iterator
 from typing import Protocol
 
+import numpy as np
+
 from causal_robot_py.core.errors import CausalRobotError, ErrorCode
 from causal_robot_py.core.trajectory import Joints, Trajectory
 from causal_robot_py.core.transforms import Transform
 from causal_robot_py.motion.surroundings import Surroundings
 
 ARRIVAL_TOLERANCE = 0.01
+_TRACKING_LAG = 0.5
+"""A joint may trail its trajectory by this many seconds at its highest speed."""
 
 
 class Planner(Protocol):
@@ -61,3 +65,15 @@ def check_arrival(trajectory: Trajectory, positions: Joints) -> None:
                 f"{joint} stopped at {positions[joint]:.3f} on its way to {goal:.3f}",
                 ErrorCode.EXECUTION_FAILED,
             )
+
+
+def check_tracking(trajectory: Trajectory, joint: str, time: float, position: float) -> None:
+    """Raise if a joint is off its path: with one stalled, the others sweep unchecked space."""
+    column = trajectory.joints.index(joint)
+    planned = np.interp(time, trajectory.times, trajectory.positions[:, column])
+    allowed = 3 * ARRIVAL_TOLERANCE + _TRACKING_LAG * np.abs(trajectory.velocities[:, column]).max()
+    if time >= 0 and abs(position - planned) > allowed:
+        raise CausalRobotError(
+            f"{joint} is at {position:.3f} and should be at {planned:.3f}",
+            ErrorCode.EXECUTION_FAILED,
+        )

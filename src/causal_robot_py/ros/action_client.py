@@ -58,14 +58,20 @@ class RemoteAction:
         self._wait_for_server(cancelled)
         call = GoalInFlight(self._node, self._client, goal, on_feedback)
         deadline = time.monotonic() + self._timeout
-        while not call.done.wait(_POLL):
-            check()
-            if not self.is_served:
-                raise CausalRobotError(f"the server of {self.name} is gone", ErrorCode.NOT_READY)
-            if cancelled.is_set() or time.monotonic() > deadline:
-                call.cancel()
-                if not (call.done.wait(_CANCEL_SECONDS) and cancelled.is_set()):
-                    raise CausalRobotError(f"{self.name} did not answer in time", ErrorCode.TIMEOUT)
+        try:
+            while not call.done.wait(_POLL):
+                check()
+                if not self.is_served:
+                    raise CausalRobotError(f"{self.name} is no longer served", ErrorCode.NOT_READY)
+                if cancelled.is_set() or time.monotonic() > deadline:
+                    call.cancel()
+                    if not (call.done.wait(_CANCEL_SECONDS) and cancelled.is_set()):
+                        raise CausalRobotError(
+                            f"{self.name} did not answer in time", ErrorCode.TIMEOUT
+                        )
+        except BaseException:
+            call.cancel()  # Nobody waits for it now, so it must not go on.
+            raise
         if call.response is None or call.response.status == GoalStatus.STATUS_UNKNOWN:
             raise CausalRobotError(f"{self.name} gave no result")
         return call.response.result

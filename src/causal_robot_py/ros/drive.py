@@ -10,7 +10,7 @@ from rclpy.node import Node
 from causal_robot_py.core.errors import CausalRobotError, ErrorCode
 from causal_robot_py.core.trajectory import Joints, Trajectory
 from causal_robot_py.files.robot import RobotProfile
-from causal_robot_py.motion.ports import check_arrival
+from causal_robot_py.motion.ports import check_arrival, check_tracking
 from causal_robot_py.ros.controller_link import ControllerLink
 from causal_robot_py.ros.convert import trajectory_msg
 from causal_robot_py.ros.joint_feed import JointFeed
@@ -33,7 +33,7 @@ class RosDrive:
         self._feed = feed
         self._links = {name: ControllerLink(node, name) for name in robot.controllers}
         self._lock = threading.Lock()
-        self._in_session = False
+        self._in_session = self._may_move = False
         self._moving: tuple[str, ...] = ()
         self._stopped_by: CausalRobotError | None = None
 
@@ -41,18 +41,26 @@ class RosDrive:
         """What the robot has yet to provide."""
         return [name for name, link in self._links.items() if not link.is_up] + self._feed.silent()
 
+    @property
+    def was_halted(self) -> bool:
+        """Whether the latest session was."""
+        return self._stopped_by is not None
+
     @contextmanager
-    def session(self) -> Iterator[None]:
-        """One goal's use of the joints. If it is stopped, it ends only once they are still."""
+    def session(self, *, moves: bool) -> Iterator[None]:
+        """One goal's use of the joints. If it is stopped, it ends only once they are still.
+
+        One that only plans leaves the controllers alone, even then.
+        """
         with self._lock:
-            self._in_session, self._stopped_by = True, None
+            self._in_session, self._may_move, self._stopped_by = True, moves, None
         try:
             yield
             self.raise_if_stopped()
         except Exception as error:
             if self._moving:
                 self.halt(CausalRobotError(str(error)))
-            if self._stopped_by:
+            if self._stopped_by and moves:
                 self._confirm_stop(error)
             raise
         finally:
@@ -69,6 +77,8 @@ class RosDrive:
             if self._stopped_by or not self._in_session:
                 return
             self._stopped_by = cause
+            if not self._may_move:
+                return
             now, is_current = self._feed.positions, not self._feed.silent()
             joints = {*self._robot.arm.joints, *self._moving} & now.keys()
             hold = Trajectory.to({joint: now[joint] for joint in joints}, _STOP_SECONDS)
@@ -96,8 +106,13 @@ class RosDrive:
             for name, message in messages.items():
                 self._links[name].send(message)
 
+        tracked = set(trajectory.joints) & set(self._robot.arm.joints)
+
         def check() -> None:
             self.raise_if_stopped()
+            for joint in tracked:
+                stamp, position = self._feed.sample(joint)
+                check_tracking(trajectory, joint, stamp - start, position)
             for name in () if may_stall else parts:
                 if failure := self._links[name].failure():
                     raise _failed(failure)

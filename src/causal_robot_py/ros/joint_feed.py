@@ -2,6 +2,7 @@
 
 import math
 import time
+from typing import NamedTuple
 
 from nav_msgs.msg import Odometry
 from rclpy.node import Node
@@ -13,6 +14,12 @@ from causal_robot_py.files.robot import RobotProfile
 from causal_robot_py.ros.convert import seconds, to_pose
 
 
+class _News(NamedTuple):
+    stamp: float
+    position: float
+    heard: float
+
+
 class JointFeed:
     """The latest position of every joint, the base's included, and the robot's own clock."""
 
@@ -21,8 +28,7 @@ class JointFeed:
         self.stamp = 0.0
         self._robot = robot
         self._timeout = timeout
-        self._news: dict[str, tuple[float, float]] = {}
-        """By joint, its last stamp and when that was heard."""
+        self._news: dict[str, _News] = {}
         node.create_subscription(
             JointState, robot.joint_states, self._hear, qos_profile_sensor_data
         )
@@ -31,11 +37,15 @@ class JointFeed:
                 Odometry, robot.base.odometry, self._hear_base, qos_profile_sensor_data
             )
 
+    def sample(self, joint: str) -> tuple[float, float]:
+        """A joint's latest stamp, and its position then."""
+        return self._news[joint][:2]
+
     def silent(self) -> list[str]:
         """The joints with no recent news, or their topic if that goes for all on it."""
         robot, oldest = self._robot, time.monotonic() - self._timeout
         needed = robot.joints + robot.gripper.springs
-        stale = [j for j in needed if j not in self._news or self._news[j][1] < oldest]
+        stale = [j for j in needed if j not in self._news or self._news[j].heard < oldest]
         odometry = dict.fromkeys(robot.base.joints, robot.base.odometry) if robot.base else {}
         if set(needed) - set(odometry) <= set(stale):
             return sorted({odometry.get(joint, robot.joint_states) for joint in stale})
@@ -59,7 +69,8 @@ class JointFeed:
             joint: position
             for joint, position in positions.items()
             if math.isfinite(position)
-            and (joint not in self._news or self._news[joint][0] != stamp)
+            and (joint not in self._news or self._news[joint].stamp != stamp)
         }
         self.positions = self.positions | fresh
-        self._news.update(dict.fromkeys(fresh, (stamp, time.monotonic())))
+        now = time.monotonic()
+        self._news.update({joint: _News(stamp, at, now) for joint, at in fresh.items()})

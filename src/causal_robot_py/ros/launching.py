@@ -68,8 +68,10 @@ def start_nodes(
     settings: Settings,
     nodes: Sequence[NodeSpec],
     environment: Mapping[str, str] | None = None,
+    *,
+    respawn: bool = False,
 ) -> list[Node]:
-    """The nodes, and RViz if it was asked for. If a node ends, so does the launch."""
+    """The nodes, and RViz if it was asked for. A node that ends respawns, or ends the launch."""
     common = {"namespace": context.launch_configurations["namespace"], "env": environment}
     actions = [
         Node(
@@ -78,7 +80,9 @@ def start_nodes(
             exec_name=node.name,
             parameters=[node.parameters],
             output="screen",
-            on_exit=Shutdown(reason=f"{node.name} ended"),
+            respawn=respawn,
+            respawn_delay=2.0,
+            on_exit=None if respawn else Shutdown(reason=f"{node.name} ended"),
             **common,
         )
         for node in nodes

@@ -15,6 +15,7 @@ from rclpy.signals import SignalHandlerOptions
 
 from causal_robot import msg
 from causal_robot_py import __version__
+from causal_robot_py.core.errors import InputError
 from causal_robot_py.core.events import FORMAT_VERSION, NodeStarted, Payload
 from causal_robot_py.core.names import DEFAULT_NAMESPACE
 from causal_robot_py.ros import qos
@@ -24,7 +25,7 @@ from causal_robot_py.ros.spinning import on_spin_thread
 from causal_robot_py.ros.wall_timer import every
 
 _STOP_SECONDS = 4.0
-_STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
+_STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 
 class SuiteNode(Node):  # type: ignore[misc]
@@ -94,12 +95,15 @@ class SuiteNode(Node):  # type: ignore[misc]
 
 
 def run(node_type: type[SuiteNode], name: str, ros_arguments: list[str]) -> None:
-    """Spin a node until SIGINT or SIGTERM; then cancel its goals and let them end."""
+    """Spin a node until a signal to stop; then cancel its goals and let them end."""
     stop = threading.Event()
     for number in _STOP_SIGNALS:
         signal.signal(number, lambda *_: stop.set())
     # rclpy's own handler would shut ROS down before the arm has been told to stop.
-    rclpy.init(args=ros_arguments, signal_handler_options=SignalHandlerOptions.NO)
+    try:
+        rclpy.init(args=ros_arguments, signal_handler_options=SignalHandlerOptions.NO)
+    except RuntimeError as error:
+        raise InputError(f"wrong ROS arguments: {error}") from error
     node, executor = node_type(name), SingleThreadedExecutor()
     executor.add_node(node)
     try:

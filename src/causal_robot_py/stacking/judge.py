@@ -10,8 +10,9 @@ from causal_robot_py.core.scene import Block, Scene
 def standing_height(expected: Sequence[Block], scene: Scene) -> int:
     """How many blocks of a tower, given bottom first, the scene shows to be standing.
 
-    A hidden block is never taken to have fallen. It stands if one above it does, and it is gone
-    if the top of the block below is in plain sight; otherwise there is no verdict.
+    Being hidden is never taken for a fall. A hidden block stands if one above it does, and is
+    gone if the top of the block below is in plain sight. Hidden blocks under a fallen one are not
+    counted either way. With no sign of a fall and the top hidden, there is no verdict.
     """
     height = _seen_standing(expected, scene)
     if height == len(expected):

@@ -10,7 +10,7 @@ from causal_robot_py.cli.options import SEED, AsJson, Out, Policy
 
 def command(
     robot: Annotated[
-        str | None, typer.Option(metavar="NAME", help="tiago (the default), or a profile's path.")
+        str | None, typer.Option(metavar="NAME", help="tiago (the default), hsr, or a path.")
     ] = None,
     blocks: Annotated[
         int | None, typer.Option(metavar="N", help="The tower's height, 2 to 6; by default 3.")

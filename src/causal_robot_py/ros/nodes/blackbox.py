@@ -40,7 +40,8 @@ class BlackboxNode(SuiteNode):
         self._record(msg.Scene, "scene", qos.LATEST)
         self._record(CompressedImage, "scene_image/compressed", qos.LATEST)
         self._record(JointState, robot.joint_states, _STREAM)
-        self._record(Bool, robot.run_stop, _STREAM)
+        for profile in (_STREAM, qos.LATEST):  # A robot may stream the state, or latch it.
+            self._record(Bool, robot.run_stop, profile, latched=False)
         self._record(TFMessage, "/tf", _STREAM)
         self._record(TFMessage, "/tf_static", qos.STATIC_TRANSFORMS)
         self._status = self.create_publisher(msg.RecorderStatus, "recorder_status", 1)
@@ -58,12 +59,14 @@ class BlackboxNode(SuiteNode):
     def _others_speak(self) -> bool:
         return any(p.node_name == "task" for p in self.get_publishers_info_by_topic("events"))
 
-    def _record(self, message_type: Any, name: str, profile: QoSProfile) -> None:
+    def _record(
+        self, message_type: Any, name: str, profile: QoSProfile, latched: bool = True
+    ) -> None:
         package = message_type.__module__.partition(".")[0]
         topic = Topic.of(
             self.resolve_topic_name(name),
             f"{package}/msg/{message_type.__name__}",
-            latched=profile.durability == DurabilityPolicy.TRANSIENT_LOCAL,
+            latched=latched and profile.durability == DurabilityPolicy.TRANSIENT_LOCAL,
         )
         self.create_subscription(message_type, name, partial(self._write, topic), profile, raw=True)
 

@@ -6,11 +6,13 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from functools import cached_property, partial
 
+from std_msgs.msg import Empty
 from std_srvs.srv import Trigger
 from visualization_msgs.msg import MarkerArray
 
 from causal_robot.action import GoToPose, PickAndPlace
 from causal_robot_py.core.errors import CancelledError, CausalRobotError, ErrorCode, InputError
+from causal_robot_py.core.events import ArmStopped
 from causal_robot_py.core.scene import Block, Scene
 from causal_robot_py.core.transforms import to_pose
 from causal_robot_py.files.robot import load_robot
@@ -41,8 +43,11 @@ class ExecutorNode(SuiteNode):
         self._robot, safety = load_robot(self.settings.robot), self.settings.safety
         feed = JointFeed(self, self._robot, safety.joint_state_timeout)
         self._drive = RosDrive(self, self._robot, feed)
+        # Between its motions a tower is under way all the same, so `task` must hear of each stop.
+        stops = self.create_publisher(Empty, "stopped", 1)
+        self._announce_stop = partial(stops.publish, Empty())
         self._interlocks = Interlocks(
-            self, self._robot.run_stop, feed, self._drive, safety.heartbeat_timeout
+            self, self._robot.run_stop, safety, feed, self._drive, self._announce_stop
         )
         self._resources = ExitStack()
         self._awaited: threading.Event | None = None
@@ -87,7 +92,7 @@ class ExecutorNode(SuiteNode):
         request = goal.request
         scene, target = convert.to_scene(request.scene), convert.to_pose(request.target)
         if request.plan_only:
-            with self._guarded(goal):
+            with self._guarded(goal, moves=False):
                 self._manipulator.check_reach(scene, request.block, target)
             return
 
@@ -96,8 +101,7 @@ class ExecutorNode(SuiteNode):
 
         planned = [block.at(target) for block in scene.blocks if block.id == request.block]
         self._run(goal, motion, scene, planned)
-        if self.settings.safety.dry_run:
-            raise CausalRobotError("dry run: the motion was shown, not made", ErrorCode.DRY_RUN)
+        self._end_dry_run()
 
     def _go_to_pose(self, goal: Goal) -> None:
         name, scene = goal.request.name, convert.to_scene(goal.request.scene)
@@ -113,11 +117,17 @@ class ExecutorNode(SuiteNode):
                 manipulator.go_to(name, report)
 
         self._run(goal, motion, scene, [])
+        if name == "stow":  # The others let `task` go on to show its pick and place.
+            self._end_dry_run()
+
+    def _end_dry_run(self) -> None:
+        if self.settings.safety.dry_run:
+            raise CausalRobotError("dry run: the motion was shown, not made", ErrorCode.DRY_RUN)
 
     def _run(self, goal: Goal, motion: Motion, scene: Scene, planned: list[Block]) -> None:
         robot = self._robot
         show = partial(motion_markers, robot.frame, self.settings.table, scene.blocks, planned)
-        with self._guarded(goal):
+        with self._guarded(goal, moves=not self.settings.safety.dry_run):
             if self.settings.safety.dry_run:
                 rehearsal = Rehearsal(self._drive, robot.gripper, self.settings.blocks.size)
                 motion(self._manipulator_on(rehearsal), lambda _: None)
@@ -129,10 +139,17 @@ class ExecutorNode(SuiteNode):
                 motion(self._manipulator, partial(self._begin_stage, goal))
 
     @contextmanager
-    def _guarded(self, goal: Goal) -> Iterator[None]:
-        with self._interlocks.guarding(needs_heartbeat=goal.request.needs_heartbeat):
-            goal.raise_if_cancelled()  # A cancel that came before the session halted nothing.
-            yield
+    def _guarded(self, goal: Goal, *, moves: bool) -> Iterator[None]:
+        try:
+            with self._interlocks.guarding(
+                moves=moves, needs_heartbeat=goal.request.needs_heartbeat
+            ):
+                goal.raise_if_cancelled()  # A cancel that came before the session halted nothing.
+                yield
+        except CausalRobotError as error:
+            if moves and self._drive.was_halted:
+                self.log("", ArmStopped(reason=str(error)))
+            raise
 
     def _begin_stage(self, goal: Goal, stage: str) -> None:
         if self.settings.safety.step:
@@ -155,6 +172,7 @@ class ExecutorNode(SuiteNode):
 
     def _stop(self, _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
         response.success = True
-        response.message = "stopping" if self.actions.is_busy else "nothing is moving"
+        response.message = "stopping"
         self.actions.cancel_all()
+        self._announce_stop()
         return response

@@ -28,6 +28,7 @@ class TaskNode(SuiteNode):
         """The episode whose decision has yet to be carried out."""
         heartbeat = self.create_publisher(Empty, "heartbeat", 1)
         every(self, 0.1, lambda: heartbeat.publish(Empty()))
+        self.create_subscription(Empty, "stopped", lambda _: self.actions.cancel_all(), 1)
         self.actions.serve(BuildTower, "build_tower", self._build_tower)
         self.actions.serve(PlaceBlock, "place_block", self._place_block)
 
