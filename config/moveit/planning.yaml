@@ -9,9 +9,10 @@ ompl:
 group:
   planner_configs: [RRTConnect]
   default_planner_config: RRTConnect
-  longest_valid_segment_fraction: 0.002
+  longest_valid_segment_fraction: 0.005
 
 move_group:
+  use_sim_time: true
   planning_pipelines: [ompl]
   default_planning_pipeline: ompl
   allow_trajectory_execution: false

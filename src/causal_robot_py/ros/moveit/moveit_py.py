@@ -16,7 +16,7 @@ from causal_robot_py.files.robot import RobotProfile
 from causal_robot_py.ros.moveit import configuration, waiting
 from causal_robot_py.ros.moveit.side_node import SideNode
 
-_START_SECONDS = 50.0
+_START_SECONDS = 30.0
 
 
 class MoveItPy:

@@ -24,7 +24,7 @@ from causal_robot_py.ros.moveit.merged_urdf import MergedUrdf, names_in
 from causal_robot_py.ros.moveit.waiting import Patience, not_ready
 
 _ATTEMPTS = 5
-_SECONDS_AN_ATTEMPT = 2.0
+_SECONDS_AN_ATTEMPT = 5.0
 _LINE_SPEED = 0.3
 """Of the hand along a line, in metres a second, when `speed` is 1."""
 

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from causal_robot_py.core.errors import CancelledError, CausalRobotError, ErrorCode
 
 DISCOVERY_SECONDS = 10.0
-ANSWER_SECONDS = 10.0
+ANSWER_SECONDS = 30.0
 POLL = 0.01
 _CLOSING_SECONDS = 1.0
 
