@@ -33,7 +33,7 @@ install: $(INSTALLED)
 # A sourced ROS would lend this environment its own packages, which clash with the wheels.
 unexport PYTHONPATH AMENT_PREFIX_PATH CMAKE_PREFIX_PATH LD_LIBRARY_PATH
 
-$(INSTALLED): constraints.txt pyproject.toml setup.py CMakeLists.txt $(wildcard msg/* action/* launch/*.py)
+$(INSTALLED): constraints.txt $(wildcard requirements*.txt) pyproject.toml setup.py CMakeLists.txt $(wildcard msg/* action/* launch/*.py)
 	@echo "Setting up .venv; this takes a few minutes."
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
