@@ -80,6 +80,7 @@ def start_nodes(
             exec_name=node.name,
             parameters=[node.parameters],
             output="screen",
+            sigterm_timeout="15",  # The arm comes to rest first, and torch is slow to unload.
             respawn=respawn,
             respawn_delay=2.0,
             on_exit=None if respawn else Shutdown(reason=f"{node.name} ended"),

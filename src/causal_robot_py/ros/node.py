@@ -5,7 +5,7 @@ import signal
 import threading
 import time
 import uuid
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import rclpy
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
@@ -21,7 +21,6 @@ from causal_robot_py.core.names import DEFAULT_NAMESPACE
 from causal_robot_py.ros import qos
 from causal_robot_py.ros.action_server import ActionServers
 from causal_robot_py.ros.parameters import declare_settings
-from causal_robot_py.ros.spinning import on_spin_thread
 from causal_robot_py.ros.wall_timer import every
 
 _STOP_SECONDS = 4.0
@@ -65,10 +64,6 @@ class SuiteNode(Node):  # type: ignore[misc]
                 payload=payload.model_dump_json(),
             )
             self._event_publisher.publish(event)
-
-    def on_spin_thread(self, function: Any, *arguments: Any) -> Any:
-        """Call from the worker what rclpy allows only on the thread that spins."""
-        return on_spin_thread(self, function, *arguments)
 
     def trouble(self) -> str | None:
         """What keeps the node from doing its job, if anything does."""

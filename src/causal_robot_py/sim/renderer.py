@@ -4,7 +4,6 @@ import math
 import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import product
 from pathlib import Path
 
 import cv2
@@ -18,18 +17,15 @@ from causal_robot_py.core.table import Table
 from causal_robot_py.core.trajectory import Joints
 from causal_robot_py.core.transforms import to_matrix
 from causal_robot_py.files.robot import RobotProfile
-from causal_robot_py.perception.markers import marker_image
 from causal_robot_py.physics.bullet import connect
+from causal_robot_py.sim.appearance import cube_face, table_parts
 from causal_robot_py.sim.body import RobotBody
-from causal_robot_py.sim.world import TABLE_THICKNESS
 
 _OVERSAMPLING = 2
 """PyBullet's software renderer has no anti-aliasing, without which corners jump by pixels."""
 _NEAR, _FAR = 0.05, 20.0
 _NOTHING = 0.9999
 """The depth buffer exceeds this where nothing was drawn."""
-_MARKER_PIXELS = 504
-"""A multiple of the cells across any marker: 6, 7, 8 or 9."""
 _BACKDROP = (196, 204, 214, 255)
 _WOOD = (0.66, 0.53, 0.38, 1)
 _SHELL, _TRIM = (0.93, 0.93, 0.95, 1), (0.3, 0.32, 0.36, 1)
@@ -64,7 +60,8 @@ class Renderer:
             self._client.changeVisualShape(
                 self._robot.id, link, rgbaColor=_TRIM if is_trim else _SHELL
             )
-        self._add_furniture(table)
+        for (x, y, z), size in table_parts(table):
+            self._add_box((table.centre[0] + x, table.centre[1] + y, z), size, _WOOD)
 
     def render(
         self, joints: Joints, blocks: Sequence[Block], camera: Pose, lens: Lens
@@ -93,13 +90,6 @@ class Renderer:
         small = cv2.resize(rgba, (lens.width, lens.height), interpolation=cv2.INTER_AREA)
         return np.ascontiguousarray(small[..., :3], np.uint8)
 
-    def _add_furniture(self, table: Table) -> None:
-        (x, y), (depth, width), height = table.centre, table.size, table.height
-        self._add_box((x, y, height - TABLE_THICKNESS / 2), (depth, width, TABLE_THICKNESS), _WOOD)
-        leg = height - TABLE_THICKNESS
-        for i, j in product((-0.44, 0.44), repeat=2):
-            self._add_box((x + i * depth, y + j * width, leg / 2), (0.04, 0.04, leg), _WOOD)
-
     def _add_box(self, centre: Vector3, size: Vector3, colour: Sequence[float]) -> None:
         shape = self._client.createVisualShape(
             pybullet.GEOM_BOX, halfExtents=np.divide(size, 2), rgbaColor=colour
@@ -110,11 +100,9 @@ class Renderer:
         cubes = self._block_set
         shape = self._client.createVisualShape(pybullet.GEOM_MESH, **_cube_mesh(cubes.size))
         body: int = self._client.createMultiBody(0, -1, shape)
-        margin = round(_MARKER_PIXELS * (cubes.size / cubes.marker_size - 1) / 2)
-        marker = marker_image(cubes.dictionary, block_id, _MARKER_PIXELS)
         with tempfile.TemporaryDirectory() as folder:
             path = str(Path(folder) / f"{block_id}.png")
-            cv2.imwrite(path, np.pad(marker, margin, constant_values=255))
+            cv2.imwrite(path, cube_face(cubes, block_id))
             texture = self._client.loadTexture(path)
         self._client.changeVisualShape(body, -1, textureUniqueId=texture, rgbaColor=(1, 1, 1, 1))
         return body

@@ -20,7 +20,7 @@ from causal_robot_py.sim.slip import Slip
 
 TICK = 0.02
 """The world advances by this many seconds at a time."""
-TABLE_THICKNESS = 0.04
+_SLAB_THICKNESS = 0.04
 
 _STEP = 0.004
 # The stiff contacts that judge a tower in seconds make it creep when it stands for minutes.
@@ -181,7 +181,7 @@ class World:
         return {contact[2] for contact in contacts if contact[9] > 0} & self._blocks.keys()
 
     def _add_slab(self, centre: Vector2, size: Vector2, top: float) -> int:
-        half = (size[0] / 2, size[1] / 2, TABLE_THICKNESS / 2)
+        half = (size[0] / 2, size[1] / 2, _SLAB_THICKNESS / 2)
         shape = self._client.createCollisionShape(pybullet.GEOM_BOX, halfExtents=half)
         slab: int = self._client.createMultiBody(0, shape, basePosition=(*centre, top - half[2]))
         self._client.changeDynamics(slab, -1, lateralFriction=FRICTION)

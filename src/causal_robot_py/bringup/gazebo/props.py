@@ -2,25 +2,21 @@
 
 import math
 from dataclasses import dataclass
-from itertools import product
 from pathlib import Path
 from xml.etree.ElementTree import Element
 
 import cv2
-import numpy as np
 
 from causal_robot_py.bringup.gazebo.elements import element, save
 from causal_robot_py.core.pose import Pose, Vector3
 from causal_robot_py.core.scene import Block, BlockSet
 from causal_robot_py.core.table import Table
 from causal_robot_py.files.settings import Settings
-from causal_robot_py.perception.markers import marker_image
 from causal_robot_py.physics.bullet import FRICTION
+from causal_robot_py.sim.appearance import cube_face, table_parts
 from causal_robot_py.sim.layout import scatter_blocks
 
-_THICKNESS = 0.04
 _WOOD = (0.55, 0.42, 0.28, 1)
-_MARKER_PIXELS = 504
 _QUARTER = math.pi / 2
 # The roll, pitch and yaw that turn a cube's top face into each of the six.
 _FACES = [(0, 0, 0), (math.pi, 0, 0), *((_QUARTER, 0, side * _QUARTER) for side in range(4))]
@@ -63,12 +59,8 @@ def write_props(settings: Settings, folder: Path) -> list[Prop]:
 
 
 def _table(table: Table, folder: Path) -> Prop:
-    (depth, width), leg = table.size, table.height - _THICKNESS
-    boxes = [((0.0, 0.0, leg + _THICKNESS / 2), (depth, width, _THICKNESS))]
-    for i, j in product((-0.44, 0.44), repeat=2):
-        boxes.append(((i * depth, j * width, leg / 2), (_THICKNESS, _THICKNESS, leg)))
     link = element("link", {"name": "table"})
-    for number, (centre, size) in enumerate(boxes):
+    for number, (centre, size) in enumerate(table_parts(table)):
         name, shape = f"part_{number}", {"box": {"size": size}}
         pose, wood = (*centre, 0, 0, 0), {"ambient": _WOOD, "diffuse": _WOOD}
         link.append(element("visual", {"name": name}, pose=pose, geometry=shape, material=wood))
@@ -95,10 +87,7 @@ def _block(block: Block, block_set: BlockSet, folder: Path) -> Prop:
 
 def _write_face(name: str, block_id: int, block_set: BlockSet, folder: Path) -> Path:
     """A textured mesh is the one way to show a picture that both Gazebos share."""
-    margin = round(_MARKER_PIXELS * (block_set.size / block_set.marker_size - 1) / 2)
-    marker = np.pad(
-        marker_image(block_set.dictionary, block_id, _MARKER_PIXELS), margin, constant_values=255
-    )
+    marker = cube_face(block_set, block_id)
     cv2.imwrite(str(folder / f"{name}.png"), cv2.cvtColor(marker, cv2.COLOR_GRAY2BGR))
     (folder / f"{name}.mtl").write_text(_FACE_MATERIAL.format(name=name))
     mesh = folder / f"{name}.obj"

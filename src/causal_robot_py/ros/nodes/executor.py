@@ -77,7 +77,9 @@ class ExecutorNode(SuiteNode):
             return BuiltinPlanner(self._robot, motion.speed)
         from causal_robot_py.ros.moveit.planners import make_moveit_planner
 
-        planner = make_moveit_planner(motion.planner, self, self._robot, motion)
+        planner = make_moveit_planner(
+            motion.planner, self, self._robot, motion, self._drive.raise_if_stopped
+        )
         return self._resources.enter_context(closing(planner))
 
     @cached_property
