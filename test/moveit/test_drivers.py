@@ -91,9 +91,11 @@ def test_move_group_is_only_asked_to_plan_and_only_in_its_namespace(stand_ins, m
     moveit, reply = ScriptedMoveIt(), SimpleNamespace
     moveit.collides = lambda joints: joints["head_1_joint"] > 1
     # As on TIAGo, the URDF is on its topic and the SRDF is a parameter.
-    parameters = [reply(string_value=text) for text in ("", configuration.own_srdf(TIAGO))]
+    srdf = [reply(string_value=configuration.own_srdf(TIAGO))]
     services = {
-        "/pal/mg/get_parameters": lambda _: reply(values=parameters),
+        "/pal/mg/get_parameters": lambda r: reply(
+            values=[] if "robot_description" in r.names else srdf
+        ),
         "/pal/get_planning_scene": lambda _: reply(scene=moveit.scene()),
         "/pal/apply_planning_scene": lambda request: moveit.apply(request.scene),
         "/pal/check_state_validity": lambda r: reply(

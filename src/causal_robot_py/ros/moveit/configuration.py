@@ -37,7 +37,9 @@ def own_srdf(robot: RobotProfile) -> str:
     urdf = Urdf(robot)
     srdf = Element("robot", name=urdf.root.attrib["name"])
     group = SubElement(srdf, "group", name=robot.moveit.group)
-    for name in robot.arm.joints:
+    # OMPL moves only the mimic joints that are in the group.
+    followers = [name for name, mimic in urdf.mimics.items() if mimic.leader in robot.arm.joints]
+    for name in (*robot.arm.joints, *followers):
         SubElement(group, "joint", name=name)
     solid = names_in(urdf.root, "link[collision]")
     pairs = list(robot.touching_links)

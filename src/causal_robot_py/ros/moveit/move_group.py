@@ -29,11 +29,10 @@ class MoveGroup:
     def describe(self) -> tuple[str, str]:
         """Each from its parameter or else from its topic, which is where `move_group` looks."""
         self.scene()  # The node answers for its parameters long before it can plan.
-        names = ["robot_description", "robot_description_semantic"]
-        urdf, srdf = self._parameters(GetParameters.Request(names=names)).values
+        semantic = "robot_description_semantic"
         return (
-            urdf.string_value or self._node.latched_text(self._profile.description),
-            srdf.string_value or self._node.latched_text(join(self._namespace, names[1])),
+            self._text("robot_description", self._profile.description),
+            self._text(semantic, join(self._namespace, semantic)),
         )
 
     def scene(self) -> msg.PlanningScene:
@@ -62,3 +61,8 @@ class MoveGroup:
     def close(self) -> None:
         """Leave `move_group` running."""
         self._node.close()
+
+    def _text(self, parameter: str, topic: str) -> str:
+        # One at a time, since a single parameter that is not set empties the whole answer.
+        values = self._parameters(GetParameters.Request(names=[parameter])).values
+        return str(values[0].string_value if values else "") or self._node.latched_text(topic)

@@ -32,7 +32,7 @@ class Patience:
         return False
 
     def begin_closing(self) -> None:
-        """End the waits of other threads. This one may still tidy up, briefly, even after a stop."""
+        """End the waits of other threads. This one may tidy up briefly, even after a stop."""
         self._closer = threading.current_thread()
 
 
