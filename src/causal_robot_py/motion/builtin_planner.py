@@ -10,21 +10,16 @@ from causal_robot_py.core.trajectory import Joints, Trajectory
 from causal_robot_py.core.transforms import Transform
 from causal_robot_py.files.robot import RobotProfile
 from causal_robot_py.files.urdf import Urdf
+from causal_robot_py.motion.arm import Arm
 from causal_robot_py.motion.box_pool import BoxPool
-from causal_robot_py.motion.chain import Chain, Positions
-from causal_robot_py.motion.inverse_kinematics import InverseKinematics
+from causal_robot_py.motion.chain import Positions
 from causal_robot_py.motion.surroundings import Surroundings
 from causal_robot_py.motion.timing import allowed_speed, time_path
 
 _GROUP = "arm"
-_LIMIT_MARGIN = 0.01
-"""The fraction of each arm joint's range that postures leave unused at either end."""
 _COLLISION_STEP = 0.01
-_LINE_STEP = 0.005
 _LINE_SPEED = 0.3
 """Of the hand along a line, in metres a second, when `speed` is 1."""
-_LARGEST_JOINT_STEP = 0.15
-_POSTURE_SEEDS = 16
 
 
 class BuiltinPlanner:
@@ -41,14 +36,7 @@ class BuiltinPlanner:
             joint: allowed_speed(top, speed)
             for joint, top in zip(self._arm, top_speeds, strict=True)
         }
-        margin = _LIMIT_MARGIN * (self._highest - self._lowest)
-        self._mobility = top_speeds / top_speeds.max()
-        self._kinematics = InverseKinematics(
-            Chain(self._urdf, robot.gripper.frame, self._arm),
-            self._lowest + margin,
-            self._highest - margin,
-            self._mobility,
-        )
+        self._kinematics = Arm(robot, self._urdf)
         to_hand = [joint.attrib["name"] for joint in self._urdf.chain(robot.gripper.frame)]
         self._wrist = max(self._arm, key=to_hand.index)
         self._obstacles = BoxPool(self._scene, robot.frame, (), parking_depth=1e4)
@@ -74,12 +62,7 @@ class BuiltinPlanner:
         self, start: Joints, hand: Transform, surroundings: Surroundings
     ) -> Iterator[Joints]:
         """Collision-free ways to hold the hand there, nearest to `start` first."""
-        here = self._arrange(start, surroundings)
-        shape = (_POSTURE_SEEDS, len(here))
-        anywhere = np.random.default_rng(0).uniform(self._lowest, self._highest, shape)
-        found = self._kinematics.solve(np.vstack([here, anywhere]), hand, _POSTURE_SEEDS // 2)
-        for posture in found[np.argsort(((found - here) ** 2 / self._mobility).sum(axis=1))]:
-            joints = start | dict(zip(self._arm, posture.tolist(), strict=True))
+        for joints in self._kinematics.postures(start, hand):
             if not self.collides(joints, surroundings):
                 yield joints
 
@@ -105,20 +88,12 @@ class BuiltinPlanner:
         self, start: Joints, hand: Transform, surroundings: Surroundings
     ) -> Trajectory | None:
         """A collision-free motion of the hand along a line, all the way or not at all."""
-        here = self._arrange(start, surroundings)
+        self._arrange(start, surroundings)
+        path = self._kinematics.line(start, hand)
+        if path is None or any(map(self._arm_collides, path[1:])):
+            return None
         origin = self.frame_pose(start, self._robot.gripper.frame)
         length = float(np.linalg.norm(hand[:3, 3] - origin[:3, 3]))
-        ends = np.asfortranarray(origin), np.asfortranarray(hand)
-        fractions = np.linspace(0, 1, int(length / _LINE_STEP) + 2)[1:]
-        waypoints = np.array([core.interpolatePose(*ends, fraction) for fraction in fractions])
-        count = len(waypoints)
-        postures = self._kinematics.solve(np.tile(here, (count, 1)), waypoints, enough=count)
-        if len(postures) < count:
-            return None
-        path = np.vstack([self._of_arm(start), postures])
-        jumps = np.abs(np.diff(path, axis=0)).max() > _LARGEST_JOINT_STEP
-        if jumps or any(map(self._arm_collides, postures)):
-            return None
         return time_path(self._speeds, [path], max(0.2, length / self._line_speed))
 
     def _arrange(self, joints: Joints, surroundings: Surroundings) -> Positions:

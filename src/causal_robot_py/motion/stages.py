@@ -14,12 +14,14 @@ from causal_robot_py.files.settings import MotionSettings
 from causal_robot_py.motion.grasps import Grasp, equivalent_poses
 from causal_robot_py.motion.ports import Planner
 from causal_robot_py.motion.surroundings import Surroundings
-from causal_robot_py.motion.timing import allowed_speed, time_path
+from causal_robot_py.motion.timing import RAMP_TIME, allowed_speed, time_path
 
 STAGES = ("open", "reach", "approach", "grasp", "lift", "carry", "lower", "release", "retreat")
 
 _STANDOFF = 0.1
 _HOVER = 0.05
+_FINGER_RAMP = 0.05
+"""Fingers that part slowly let the block wedge between them, and it lands tilted."""
 _POSTURES_TRIED = 3
 _FINGER_SPEED = 0.5
 
@@ -127,12 +129,16 @@ class StagePlanner:
 
     def fingers(self, start: Joints, gap: float) -> Trajectory:
         """Open or close the hand to a gap."""
-        return self.direct(start, self.gripper.joints_at(gap), _FINGER_SPEED)
+        return self.direct(start, self.gripper.joints_at(gap), _FINGER_SPEED, _FINGER_RAMP)
 
-    def direct(self, start: Joints, goal: Joints, speed: float) -> Trajectory:
+    def direct(
+        self, start: Joints, goal: Joints, speed: float, ramp: float = RAMP_TIME
+    ) -> Trajectory:
         """An unchecked motion, for the head and the fingers."""
         speeds = {j: allowed_speed(self.planner.limits(j)[2], speed) for j in goal}
-        return time_path(speeds, [np.array([[start[j] for j in goal], list(goal.values())])])
+        return time_path(
+            speeds, [np.array([[start[j] for j in goal], list(goal.values())])], ramp=ramp
+        )
 
     def _carry_straight(
         self, start: Joints, hand: Transform, grasp: Grasp, around: Surroundings

@@ -8,12 +8,15 @@ from numpy.typing import NDArray
 from causal_robot_py.core.trajectory import Trajectory
 
 _SAMPLE_PERIOD = 0.05
-_RAMP_TIME = 0.4
-"""No joint reaches its speed limit in less time than this."""
+RAMP_TIME = 0.4
+"""No joint reaches its speed limit in less time than this, by default."""
 
 
 def time_path(
-    speeds: Mapping[str, float], legs: Sequence[NDArray[np.float64]], at_least: float = 0.2
+    speeds: Mapping[str, float],
+    legs: Sequence[NDArray[np.float64]],
+    at_least: float = 0.2,
+    ramp: float = RAMP_TIME,
 ) -> Trajectory:
     """Follow each leg from rest to rest, in `at_least` seconds or more.
 
@@ -25,7 +28,7 @@ def time_path(
     for leg in legs:
         at_full_speed = (np.abs(np.diff(leg, axis=0)) / limits).max() * (len(leg) - 1)
         # The profile 3t^2 - 2t^3 peaks at 1.5 in speed and at 6 in acceleration.
-        duration = max(1.5 * at_full_speed, np.sqrt(6 * at_full_speed * _RAMP_TIME), at_least)
+        duration = max(1.5 * at_full_speed, np.sqrt(6 * at_full_speed * ramp), at_least)
         t = np.linspace(0, 1, int(np.ceil(duration / _SAMPLE_PERIOD)) + 1)[1:]
         progress, points = t * t * (3 - 2 * t), np.linspace(0, 1, len(leg))
         positions.append(np.column_stack([np.interp(progress, points, joint) for joint in leg.T]))

@@ -13,11 +13,11 @@ from causal_robot_py.core.errors import CausalRobotError
 from causal_robot_py.core.trajectory import Joints, Trajectory
 from causal_robot_py.core.transforms import Transform
 from causal_robot_py.files.robot import RobotProfile
+from causal_robot_py.motion.arm import Arm
 from causal_robot_py.motion.ports import ARRIVAL_TOLERANCE
 from causal_robot_py.motion.surroundings import Surroundings
 from causal_robot_py.motion.timing import allowed_speed, time_path
 from causal_robot_py.ros.moveit import messages
-from causal_robot_py.ros.moveit.arm import Arm
 from causal_robot_py.ros.moveit.backend import Backend
 from causal_robot_py.ros.moveit.legs import even_legs
 from causal_robot_py.ros.moveit.merged_urdf import MergedUrdf, names_in

@@ -11,6 +11,7 @@ import numpy as np
 from nav_msgs.msg import Odometry
 from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import CameraInfo, Image, JointState
+from std_msgs.msg import String
 from tf2_msgs.msg import TFMessage
 
 from causal_robot_py.core.errors import CausalRobotError
@@ -56,6 +57,8 @@ class SimNode(SuiteNode):
         self._joint_states = self.create_publisher(JointState, robot.joint_states, 10)
         self._tf = self.create_publisher(TFMessage, "/tf", 100)
         body = self._world.robot
+        description = self.create_publisher(String, robot.moveit.description, qos.LATEST)
+        description.publish(String(data=robot.urdf.read_text()))
         static = self.create_publisher(TFMessage, "/tf_static", qos.LATEST)
         static.publish(self._transforms(body.parents.keys() - body.moving_links))
         if robot.base:

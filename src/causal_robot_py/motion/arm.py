@@ -1,12 +1,13 @@
 """The postures that put the hand somewhere, whatever they collide with.
 
-MoveIt's own solvers restart at random, know nothing of the profile's bounds on a base, and give a
-Cartesian path that may be partial or jump. So only their model is used.
+Every planner uses these. MoveIt's own solvers restart at random, know nothing of the profile's
+bounds on a base, and give a Cartesian path that may be partial or jump.
 """
 
 import numpy as np
 from scipy.spatial.transform import Rotation, Slerp
 
+from causal_robot_py.core.errors import CausalRobotError, ErrorCode
 from causal_robot_py.core.trajectory import Joints
 from causal_robot_py.core.transforms import Transform
 from causal_robot_py.files.robot import RobotProfile
@@ -14,7 +15,6 @@ from causal_robot_py.files.urdf import Urdf
 from causal_robot_py.motion.chain import Chain, Positions
 from causal_robot_py.motion.inverse_kinematics import InverseKinematics
 from causal_robot_py.motion.ports import ARRIVAL_TOLERANCE
-from causal_robot_py.ros.moveit.waiting import not_ready
 
 _LIMIT_MARGIN = 0.01
 """The fraction of each joint's range that postures leave unused at either end."""
@@ -51,8 +51,9 @@ class Arm:
         """The arm's part of `joints`. Raises, naming it, if a joint is well past its limit."""
         for name, low, high in zip(self._names, self._lowest, self._highest, strict=True):
             if not low - ARRIVAL_TOLERANCE <= joints[name] <= high + ARRIVAL_TOLERANCE:
-                raise not_ready(
-                    f"{name} at {joints[name]:.3f} is outside its limits, {low:.3f} to {high:.3f}"
+                raise CausalRobotError(
+                    f"{name} at {joints[name]:.3f} is outside its limits, {low:.3f} to {high:.3f}",
+                    ErrorCode.NOT_READY,
                 )
         return np.array([joints[name] for name in self._names])
 
