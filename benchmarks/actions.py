@@ -1,5 +1,6 @@
 """What a decision costs through the select_placement action, beside the same call in Python."""
 
+import gc
 import statistics
 import tempfile
 import time
@@ -48,6 +49,7 @@ def compare(client, settings, height):
 
 
 torch.set_num_threads(1)
+gc.freeze()  # As in the node; this client imports torch only for the comparison.
 settings = simulation_settings(None, {})
 with (
     tempfile.TemporaryDirectory() as folder,

@@ -1,5 +1,6 @@
 """What all of the suite's nodes share: settings, events, diagnostics and a clean stop."""
 
+import gc
 import itertools
 import signal
 import threading
@@ -101,6 +102,7 @@ def run(node_type: type[SuiteNode], name: str, ros_arguments: list[str]) -> None
         raise InputError(f"wrong ROS arguments: {error}") from error
     node, executor = node_type(name), SingleThreadedExecutor()
     executor.add_node(node)
+    gc.freeze()  # A full collection that walks the imported libraries stalls a goal for 50 ms.
     try:
         while not stop.is_set():
             executor.spin_once(timeout_sec=0.2)
