@@ -31,7 +31,12 @@ def shell(tmp_path, monkeypatch):
 
 @contextmanager
 def launched(name, *arguments):
-    launch = subprocess.Popen([*ROS2, "launch", LAUNCH / name, *arguments], start_new_session=True)
+    launch = subprocess.Popen(
+        [*ROS2, "launch", LAUNCH / name, *arguments],
+        start_new_session=True,
+        # A shell's background jobs ignore SIGINT, and launch would inherit that.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    )
     try:
         yield launch
     finally:

@@ -84,6 +84,14 @@ def test_a_robot_far_from_everything_still_stops_at_its_limits():
     assert rig.drive.positions()["head_1_joint"] == pytest.approx(1.309, abs=0.02)
 
 
+def test_a_command_that_comes_late_does_not_throw_the_hand_at_the_tower():
+    rig = Rig()
+    world, command = rig.world, rig.world.command
+    world.command = lambda controller, trajectory: command(controller, trajectory, world.time - 1)
+    target = rig.stack(1, on=0)
+    assert rig.position(1) == pytest.approx(target.position, abs=0.001)
+
+
 def test_a_trajectory_waits_for_its_start():
     rig = Rig()
     world, head = rig.world, Trajectory.to({"head_1_joint": 0.0, "head_2_joint": -0.5}, 1.0)

@@ -24,7 +24,7 @@ class SimController:
         self._node, self._world, self._name = node, world, name
         self._over: Future | None = None
         """Of the goal being followed: set to None at its end, or to why it was cut short."""
-        self._end = 0.0
+        self.commanded_at = self._end = 0.0
         self._handle: Any = None
         node.create_subscription(JointTrajectory, f"{name}/joint_trajectory", self._hear, 10)
         if action := follow_joint_trajectory():
@@ -44,7 +44,8 @@ class SimController:
 
     def _command(self, message: JointTrajectory) -> None:
         trajectory = convert.to_trajectory(message)
-        start = convert.seconds(message.header.stamp) or self._world.time
+        self.commanded_at = self._world.time
+        start = max(convert.seconds(message.header.stamp), self.commanded_at)
         self._world.command(self._name, trajectory, start)
         self._finish("a new trajectory replaced it")
         self._end = start + trajectory.duration

@@ -19,7 +19,11 @@ class Controller:
         self._spline: CubicHermiteSpline | None = None
 
     def command(self, trajectory: Trajectory, start: float, now: float, actual: Joints) -> None:
-        """Follow `trajectory`, whose times count from `start`. Points in the past are skipped."""
+        """Follow `trajectory`, whose times count from `start`.
+
+        One that comes late begins now. Leaping to where it should be would throw the hand off its
+        path, and on a busy computer simulated time makes lateness common.
+        """
         if sorted(trajectory.joints) != sorted(self.joints):
             raise InputError(f"a trajectory must name exactly {', '.join(self.joints)}")
         if not len(trajectory.times) or np.any(np.diff(trajectory.times) <= 0):
@@ -27,12 +31,12 @@ class Controller:
         mine = trajectory.only(self.joints)
         if not np.isfinite([mine.positions, mine.velocities]).all():
             raise InputError("a trajectory must hold finite numbers")
-        start = max(start, now + 0.05 - mine.duration)
-        begin = max(start, now)
-        ahead = start + mine.times > begin + 1e-3
+        start, ahead = max(start, now), mine.times > 0
+        if not ahead.any():
+            raise InputError("a trajectory must last longer than no time")
         here, self._held = np.array([actual[joint] for joint in self.joints]), mine.positions[-1]
         self._spline = CubicHermiteSpline(
-            np.append(begin, start + mine.times[ahead]),
+            np.append(start, start + mine.times[ahead]),
             np.vstack([here, mine.positions[ahead]]),
             np.vstack([np.zeros_like(here), mine.velocities[ahead]]),
         )

@@ -27,6 +27,8 @@ from causal_robot_py.sim.renderer import Lens, Renderer
 from causal_robot_py.sim.world import TICK, World
 
 _PERIOD = 0.025
+_GRACE = 0.1
+"""After a command, time keeps its pace so long, for the other controllers' parts to arrive."""
 _FRAME_GAP = 0.1
 """Real seconds between frames; while the robot moves, five times that."""
 
@@ -88,7 +90,8 @@ class SimNode(SuiteNode):
     def _cycle(self) -> None:
         world, now = self._world, time.monotonic()
         # Only a trajectory runs fast: a clock that raced on would make the next one arrive late.
-        hurrying = world.is_commanded
+        latest = max(controller.commanded_at for controller in self._controllers)
+        hurrying = world.is_commanded and world.time > latest + _GRACE
         speed = self.settings.sim.max_speed if hurrying else 1.0
         self._owed = self._owed % TICK + min(now - self._last_cycle, 2 * _PERIOD) * speed
         self._last_cycle, began = now, world.time
