@@ -112,6 +112,9 @@ class StopRig:
                 self._sim.send_signal(signal.SIGCONT)
                 self._beating = True
         assert self.stops_heard, f"no stop command: {result.error_msg}"
+        if trigger == "stale joint states":  # The frozen robot reads that command only as it wakes.
+            frozen_at = self.feed.stamp
+            wait_for(lambda: self.feed.stamp > frozen_at + 1.0)
         return Stop(result, self.stops_heard[0] - triggered, gap)
 
     def _pull(self, trigger, cancel):
