@@ -1,10 +1,11 @@
 """A choice of placement, with all that is needed to make it again."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, cast, get_args
 
 from pydantic import Field, model_validator
 
 from causal_robot_py.core.data import Data
+from causal_robot_py.core.errors import InputError
 from causal_robot_py.core.noise import Noise
 from causal_robot_py.core.pose import Pose, Vector2
 
@@ -14,6 +15,13 @@ Policy = Literal["greedy", "centre"]
 MAX_SAMPLES = 100_000
 MAX_PAIRS = 50_000_000
 """Of a candidate and a draw, in one decision."""
+
+
+def checked_policy(name: str) -> Policy:
+    """The name, if it is that of a policy."""
+    if name not in get_args(Policy):
+        raise InputError(f"there is no policy {name!r}; use {' or '.join(get_args(Policy))}")
+    return cast(Policy, name)
 
 
 class DecisionRule(Data):

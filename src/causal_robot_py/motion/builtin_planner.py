@@ -14,12 +14,10 @@ from causal_robot_py.motion.arm import Arm
 from causal_robot_py.motion.box_pool import BoxPool
 from causal_robot_py.motion.chain import Positions
 from causal_robot_py.motion.surroundings import Surroundings
-from causal_robot_py.motion.timing import allowed_speed, time_path
+from causal_robot_py.motion.timing import allowed_speed, line_seconds, time_path
 
 _GROUP = "arm"
 _COLLISION_STEP = 0.01
-_LINE_SPEED = 0.3
-"""Of the hand along a line, in metres a second, when `speed` is 1."""
 
 
 class BuiltinPlanner:
@@ -41,7 +39,7 @@ class BuiltinPlanner:
         self._wrist = max(self._arm, key=to_hand.index)
         self._obstacles = BoxPool(self._scene, robot.frame, (), parking_depth=1e4)
         self._held = BoxPool(self._scene, self._wrist, robot.gripper.links, parking_depth=100.0)
-        self._line_speed = _LINE_SPEED * speed
+        self._speed = speed
         self._surroundings = Surroundings(())
 
     def frame_pose(self, joints: Joints, frame: str) -> Transform:
@@ -93,8 +91,7 @@ class BuiltinPlanner:
         if path is None or any(map(self._arm_collides, path[1:])):
             return None
         origin = self.frame_pose(start, self._robot.gripper.frame)
-        length = float(np.linalg.norm(hand[:3, 3] - origin[:3, 3]))
-        return time_path(self._speeds, [path], max(0.2, length / self._line_speed))
+        return time_path(self._speeds, [path], line_seconds(origin, hand, self._speed))
 
     def _arrange(self, joints: Joints, surroundings: Surroundings) -> Positions:
         """Set the scene, and return the arm's positions, moved inside its limits."""

@@ -6,8 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from causal_robot_py.core.trajectory import Trajectory
+from causal_robot_py.core.transforms import Transform
 
 _SAMPLE_PERIOD = 0.05
+_LINE_SPEED = 0.3
+"""Of the hand along a line, in metres a second, at full speed."""
 RAMP_TIME = 0.4
 """No joint reaches its speed limit in less time than this, by default."""
 
@@ -42,3 +45,9 @@ def time_path(
 def allowed_speed(top_speed: float, fraction: float) -> float:
     """A fraction of a joint's top speed. Lifts and fingers are slow already, and stay as fast."""
     return max(top_speed * fraction, min(0.9 * top_speed, 0.06))
+
+
+def line_seconds(origin: Transform, end: Transform, fraction: float) -> float:
+    """The least time for the hand to go straight between two poses, at a fraction of full speed."""
+    length = float(np.linalg.norm(end[:3, 3] - origin[:3, 3]))
+    return max(0.2, length / (_LINE_SPEED * fraction))

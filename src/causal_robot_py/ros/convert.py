@@ -7,7 +7,6 @@ as garbage.
 import json
 from array import array
 from collections.abc import Iterable, Mapping, Sequence
-from typing import cast, get_args
 
 import numpy as np
 from builtin_interfaces.msg import Duration, Time
@@ -17,7 +16,7 @@ from trajectory_msgs.msg import JointTrajectory, JointTrajectoryPoint
 
 from causal_robot import msg
 from causal_robot.action import Explain
-from causal_robot_py.core.decision import Decision, Policy
+from causal_robot_py.core.decision import Decision, Policy, checked_policy
 from causal_robot_py.core.errors import InputError
 from causal_robot_py.core.explanation import Explanation, Question
 from causal_robot_py.core.pose import Pose, Vector2
@@ -82,9 +81,7 @@ def optional_id(value: int) -> int | None:
 
 def to_policy(name: str) -> Policy | None:
     """A goal's policy, where an empty one asks for the default."""
-    if name and name not in get_args(Policy):
-        raise InputError(f"there is no policy {name!r}; use {' or '.join(get_args(Policy))}")
-    return cast(Policy, name) if name else None
+    return checked_policy(name) if name else None
 
 
 def quantities_msg(values: Mapping[str, float]) -> list[msg.Quantity]:

@@ -2,11 +2,11 @@
 
 import math
 from collections.abc import Sequence
-from typing import Literal, get_args
+from typing import Literal
 
 import numpy as np
 
-from causal_robot_py.core.decision import Candidate, Decision, DecisionRule, Policy
+from causal_robot_py.core.decision import Candidate, Decision, DecisionRule, Policy, checked_policy
 from causal_robot_py.core.errors import CausalRobotError, ErrorCode, InputError
 from causal_robot_py.core.noise import Noise
 from causal_robot_py.core.pose import Pose, Vector2
@@ -42,8 +42,7 @@ def select_placement(
     The block takes the yaw of the one below. The policy "centre" is the thesis's baseline.
     The greedy policy keeps away from the `unreachable` placements.
     """
-    if policy not in get_args(Policy):
-        raise InputError(f"there is no policy {policy!r}; use {' or '.join(get_args(Policy))}")
+    checked_policy(policy)
     options = Options.in_scene(scene, block, noise, base, rule, seed)
     options.avoid(unreachable)
     return options.decide(options.best() if policy == "greedy" else options.top.pose.xy, policy)

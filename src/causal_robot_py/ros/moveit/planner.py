@@ -16,7 +16,7 @@ from causal_robot_py.files.robot import RobotProfile
 from causal_robot_py.motion.arm import Arm
 from causal_robot_py.motion.ports import ARRIVAL_TOLERANCE
 from causal_robot_py.motion.surroundings import Surroundings
-from causal_robot_py.motion.timing import allowed_speed, time_path
+from causal_robot_py.motion.timing import allowed_speed, line_seconds, time_path
 from causal_robot_py.ros.moveit import messages
 from causal_robot_py.ros.moveit.backend import Backend
 from causal_robot_py.ros.moveit.legs import even_legs
@@ -25,8 +25,6 @@ from causal_robot_py.ros.moveit.waiting import Patience, not_ready
 
 _ATTEMPTS = 5
 _SECONDS_AN_ATTEMPT = 5.0
-_LINE_SPEED = 0.3
-"""Of the hand along a line, in metres a second, when `speed` is 1."""
 
 
 class MoveItPlanner:
@@ -46,7 +44,7 @@ class MoveItPlanner:
         self._urdf = MergedUrdf(robot, urdf)
         self._arm = Arm(robot, self._urdf)
         self._speeds = {j: allowed_speed(self.limits(j)[2], speed) for j in robot.arm.joints}
-        self._line_speed = _LINE_SPEED * speed
+        self._speed = speed
         self._arrange(Surroundings(()))
         self._resources = ExitStack()
         self._resources.callback(backend.close)
@@ -109,8 +107,7 @@ class MoveItPlanner:
             if self._any_collides(start, path[1:]):
                 return None
         origin = self.frame_pose(start, self._robot.gripper.frame)
-        length = float(np.linalg.norm(hand[:3, 3] - origin[:3, 3]))
-        return time_path(self._speeds, [path], max(0.2, length / self._line_speed))
+        return time_path(self._speeds, [path], line_seconds(origin, hand, self._speed))
 
     def close(self) -> None:
         """From any thread: end a plan under way, take our objects out of the scene, and leave."""
