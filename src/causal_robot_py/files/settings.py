@@ -15,6 +15,8 @@ from causal_robot_py.core.noise import Noise
 from causal_robot_py.core.pose import Vector2, Vector3
 from causal_robot_py.core.scene import BlockSet
 from causal_robot_py.core.table import Table
+from causal_robot_py.files.blackbox_settings import BlackboxSettings
+from causal_robot_py.files.planner_settings import PlannerSettings
 from causal_robot_py.files.yaml_file import read_yaml
 
 MAX_SIMULATED_BLOCKS = 6
@@ -67,15 +69,6 @@ class SafetySettings(Data):
     """The arm stops when the task node has been silent for this many seconds."""
 
 
-class BlackboxSettings(Data):
-    """Where the record goes."""
-
-    folder: str = "~/.ros/causal_robot"
-    """Each run makes a new bag in this folder."""
-    name: str = ""
-    """The bag's name, which must be new; by default the date and time."""
-
-
 class SimSettings(Data):
     """The embedded robot's world."""
 
@@ -102,6 +95,7 @@ class Settings(Data):
     """How a placement is chosen: greedy (most likely to stand) or centre."""
     model: str = ""
     """A causal model of your own, as module:function or file.py:function."""
+    planner: PlannerSettings = PlannerSettings()
     motion: MotionSettings = MotionSettings()
     safety: SafetySettings = SafetySettings()
     blackbox: BlackboxSettings = BlackboxSettings()
