@@ -70,29 +70,60 @@ def random_scene(rng, tower=3, spare=2):
     return head, dict(enumerate(poses))
 
 
+def hovering_scene(rng, tower=2, spare=1):
+    """As `random_scene`, with a last block 2 to 20 mm above the tower, and the hand around it."""
+    head, poses = random_scene(rng, tower + 1, spare)
+    held = max(poses)
+    matrix = to_matrix(poses[held])
+    matrix[:3, :3] = matrix[:3, :3] @ Rotation.from_rotvec(rng.normal(0, 0.015, 3)).as_matrix()
+    matrix[2, 3] += rng.uniform(0.002, 0.02)
+    poses[held] = to_pose(matrix)
+    shade = rng.choice([10, 70, 150, 250])
+    reach, width = rng.uniform(0.01, 0.06), rng.uniform(0.015, 0.04)
+    grip = matrix.copy()
+    grip[:3, :3] = (
+        grip[:3, :3] @ Rotation.from_euler("z", rng.choice([0, 90]), degrees=True).as_matrix()
+    )
+
+    def part(centre, sides):
+        return grip @ to_matrix(Pose(position=centre)), sides, shade
+
+    along, top = rng.uniform(-0.015, 0.015), SIDE / 2 + 0.03
+    fingers = [
+        part((along, y, top - (reach + 0.03) / 2), (width, 0.012, reach + 0.03))
+        for y in (-SIDE / 2 - 0.006, SIDE / 2 + 0.006)
+    ]
+    return head, poses, [*fingers, part((along, 0, top + 0.03), (0.06, 0.12, 0.06))]
+
+
 @cache
 def _texture(cubes, marker_id, cells=240):
     margin = round(cells * (cubes.size / cubes.marker_size - 1) / 2)
     return np.pad(marker_image(cubes.dictionary, marker_id, cells), margin, constant_values=255)
 
 
-def render(poses, head=HEAD, camera=CAMERA, cubes=CUBES, samples=3):
-    """`poses` is a dict by id, or pairs. One sample to a pixel gives a simulator's hard edges."""
+def render(poses, head=HEAD, camera=CAMERA, cubes=CUBES, samples=3, boxes=()):
+    """`poses` is a dict by id, or pairs. One sample to a pixel gives a simulator's hard edges.
+
+    Each of `boxes` is a plain obstacle: its matrix, its three sides and its shade.
+    """
     fine = np.array([[samples, 0, (samples - 1) / 2], [0, samples, (samples - 1) / 2], [0, 0, 1]])
     fine = fine @ camera.matrix
     size = np.array([camera.width, camera.height]) * samples
     image = np.full(size[::-1], 150, np.uint8)
     nearness = np.zeros(size[::-1], np.float32)
-    for marker_id, pose in poses.items() if isinstance(poses, dict) else poses:
-        cube = np.linalg.inv(to_matrix(head)) @ to_matrix(pose)
-        texture = _texture(cubes, marker_id)
-        for right, up, normal in (cube[:3, :3] @ FACES).transpose(0, 2, 1):
-            centre = cube[:3, 3] + normal * cubes.size / 2
+    solids = [(matrix, sides, [np.full((8, 8), shade)] * 6) for matrix, sides, shade in boxes]
+    for block_id, pose in poses.items() if isinstance(poses, dict) else poses:
+        solids.append((to_matrix(pose), [cubes.size] * 3, [_texture(cubes, block_id)] * 6))
+    for matrix, sides, textures in solids:
+        solid = np.linalg.inv(to_matrix(head)) @ matrix
+        for texture, face in zip(textures, solid[:3, :3] * sides @ FACES, strict=True):
+            right, up, normal = face.T
+            centre, texel = solid[:3, 3] + normal / 2, 1 / len(texture)
             if normal @ centre < 0:
-                texel = cubes.size / len(texture)
-                first = centre + (up - right) * (cubes.size - texel) / 2
+                first = centre + (up - right) * (1 - texel) / 2
                 warp = fine @ np.column_stack([right * texel, -up * texel, first])
-                shade = 0.7 - 0.2 * normal[1]
+                shade = 0.7 - 0.2 * normal[1] / np.linalg.norm(normal)
                 _paint(image, nearness, (25 + texture * shade * 0.9).astype(np.uint8), warp)
     return cv2.resize(image, (camera.width, camera.height), interpolation=cv2.INTER_AREA)
 

@@ -37,6 +37,8 @@ def locate_blocks(
     camera_pose: Pose | None,
     block_set: BlockSet,
     table_height: float = 0.0,
+    *,
+    held: int | None = None,
 ) -> tuple[Block, ...]:
     """The cubes that carry these markers, by id.
 
@@ -47,7 +49,7 @@ def locate_blocks(
     optical frame, with the axes of its best marker. Covariances leave out the camera's error in
     x, y and heading, which no image shows and which moves all blocks together.
     """
-    return survey_blocks(markers, camera, camera_pose, block_set, table_height).blocks
+    return survey_blocks(markers, camera, camera_pose, block_set, table_height, held=held).blocks
 
 
 def survey_blocks(
@@ -56,6 +58,8 @@ def survey_blocks(
     camera_pose: Pose | None,
     block_set: BlockSet,
     table_height: float = 0.0,
+    *,
+    held: int | None = None,
 ) -> Survey:
     """As `locate_blocks`, with the warnings."""
     if not math.isfinite(table_height):
@@ -73,13 +77,13 @@ def survey_blocks(
     cubes = [c for c in cubes if c.id not in twins and not _is_misread(c, cubes, block_set.size)]
     if not cubes:
         return Survey((), tuple(warnings))
-    estimates = settle(cubes, optical[:3, 3], table_height, block_set.size)
+    estimates = settle(cubes, optical[:3, 3], table_height, block_set.size, held)
     blocks = _blocks(cubes, estimates, block_set, in_world=camera_pose is not None)
     if camera_pose is not None:
         # A broken outline is now and then misread, so it is believed only of a cube that rests.
-        traced = {cube.id for cube in cubes if cube.guess.faces[0].whole}
+        traced = {cube.id for cube in cubes if cube.guess.faces[0].whole} | {held}
         blocks = tuple(block for block in blocks if block.resting or block.id in traced)
-        warnings += _off_the_table(blocks, table_height)
+        warnings += _off_the_table([b for b in blocks if b.id != held], table_height)
     return Survey(blocks, tuple(warnings))
 
 

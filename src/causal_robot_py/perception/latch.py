@@ -34,12 +34,15 @@ class Latch:
     twice running, since it may have fallen out of sight.
     """
 
-    def __init__(self, block_set: BlockSet, table_height: float, frame: str) -> None:
+    def __init__(
+        self, block_set: BlockSet, table_height: float, frame: str, *, held: int | None = None
+    ) -> None:
         self.warnings: tuple[str, ...] = ()
         """What did not add up in the last frame, such as one id on two cubes."""
         self._block_set = block_set
         self._table_height = table_height
         self._frame = frame
+        self._held = held
         self._detector = MarkerDetector(block_set.dictionary)
         self._still: deque[dict[int, Block]] = deque(maxlen=_FRAMES_FUSED)
         self._moved: list[int] = []
@@ -51,7 +54,9 @@ class Latch:
             return
         camera.check_size(grey)
         markers = self._detector.detect(grey)
-        survey = survey_blocks(markers, camera, camera_pose, self._block_set, self._table_height)
+        survey = survey_blocks(
+            markers, camera, camera_pose, self._block_set, self._table_height, held=self._held
+        )
         blocks, self.warnings = survey.blocks, survey.warnings
         before = self._sightings()
         moved = [b.id for b in blocks if b.id in before and not _agree(before[b.id][0], b)]

@@ -43,7 +43,9 @@ class Estimates:
     resting: NDArray[np.bool_]
 
 
-def settle(cubes: Sequence[Cube], eye: Floats, table_height: float, side: float) -> Estimates:
+def settle(
+    cubes: Sequence[Cube], eye: Floats, table_height: float, side: float, in_hand: int | None
+) -> Estimates:
     """Put the resting cubes on their levels, and correct all for the camera's error."""
     positions = np.array([cube.position for cube in cubes])
     rotations = np.array([cube.rotation for cube in cubes])
@@ -53,7 +55,7 @@ def settle(cubes: Sequence[Cube], eye: Floats, table_height: float, side: float)
     gaps = np.column_stack([positions[:, 2], tilts(rotations)]) + steps[:, _HELD]
     # To call a resting cube loose is the worse mistake, so its errors are taken at twice the size.
     lenient = 4 * covariances[:, _HELD, _HELD] + _TOLERANCE
-    upright = np.array([cube.upright for cube in cubes])
+    upright = np.array([cube.upright and cube.id != in_hand for cube in cubes])
 
     # Tilts alone give the camera's roll and pitch, without which a far cube's level is in doubt.
     lean = _Evidence.of(gaps[upright, 1:], effects[upright, 3:5], lenient[upright, 1:, 1:]).error()
