@@ -7,11 +7,13 @@ string policy
 geometry_msgs/Pose pose
 float64 p_stable
 float64 standard_error
-# False if the robot declines; the pose is then the best of a bad set.
+# False if the robot declines, stops or looks again; the pose is then the best that it had.
 bool accepted
+# Whether the robot should take another look, and then ask again.
+bool look_again
 # The map of candidates: one entry in each array for each placement that was weighed.
 float64[] candidate_x
 float64[] candidate_y
 float64[] candidate_p_stable
-# The noise, rule and seed that make the decision again, as JSON.
+# As JSON: what makes the decision again, such as its noise, rule and seed, and despot's alternatives.
 string method
