@@ -154,7 +154,7 @@ def test_bad_requests_are_refused():
         select_placement(scene, scene.block(1), THESIS, base=0)
     with pytest.raises(InputError, match="on top of it"):
         select_placement(scene, scene.block(0), THESIS, base=SPARE)
-    with pytest.raises(InputError, match="greedy or centre"):
+    with pytest.raises(InputError, match="greedy, despot, centre"):
         select_placement(scene, spare, THESIS, policy="best")
     with pytest.raises(InputError, match="finite"):
         assess_placement(scene, spare, (math.nan, 0.0), THESIS)

@@ -11,11 +11,9 @@ from causal_robot_py.core.episode import Step
 from causal_robot_py.core.noise import Noise
 from causal_robot_py.core.scene import Block, Scene
 from causal_robot_py.physics.statics import Array
-from causal_robot_py.stacking.model import Normal, perception_error, placement_error
+from causal_robot_py.stacking.model import Normal, placement_error, sighting
 from causal_robot_py.stacking.tower import intended_tower
 
-_CLASH = 23.0
-"""The squared Mahalanobis distance that two honest estimates pass once in 100,000 times."""
 _SHOVE = 0.003
 """How far a falling block typically pushes those that stay standing."""
 _CLEAR = 3.0
@@ -88,16 +86,17 @@ def _locate(block: Block, steps: Sequence[Step]) -> tuple[Normal, Move | None]:
         if each.decision.block == block.id and (each.judgement or each is step)
     ][-1:]
     if block.id == step.decision.block:
-        return _fuse(after or aims[0], aims if after else []), None
-    deciding, earlier = _belief(block, noise), list(_earlier_sightings(block.id, steps))
+        return (after or aims[0]).fused_with(aims if after else []), None
+    deciding, earlier = sighting(block, noise), list(_earlier_sightings(block.id, steps))
     if block.remembered and earlier:
         deciding = earlier.pop()
-    if after is None or _agree(after, deciding):
-        return _fuse(deciding, [*aims, *earlier, *([after] if after else [])]), None
-    if any(_agree(after, sighting) and not _agree(deciding, sighting) for sighting in earlier):
-        return _fuse(after, [*aims, *earlier]), None
-    confirmed = any(_agree(deciding, sighting) for sighting in earlier)
-    return _fuse(deciding, [*aims, *earlier]), Move(block.id, after.mean - deciding.mean, confirmed)
+    if after is None or after.agrees_with(deciding):
+        return deciding.fused_with([*aims, *earlier, *([after] if after else [])]), None
+    if any(after.agrees_with(each) and not deciding.agrees_with(each) for each in earlier):
+        return after.fused_with([*aims, *earlier]), None
+    confirmed = any(map(deciding.agrees_with, earlier))
+    move = Move(block.id, after.mean - deciding.mean, confirmed)
+    return deciding.fused_with([*aims, *earlier]), move
 
 
 def _earlier_sightings(block_id: int, steps: Sequence[Step]) -> Iterator[Normal]:
@@ -108,14 +107,14 @@ def _earlier_sightings(block_id: int, steps: Sequence[Step]) -> Iterator[Normal]
     del scenes[steps[-1].before.id]
     for scene in scenes.values():
         if block := _seen(scene, block_id):
-            yield _belief(block, steps[-1].decision.noise)
+            yield sighting(block, steps[-1].decision.noise)
 
 
 def _sighting_after(step: Step, block_id: int) -> Normal | None:
     block = _seen(step.after, block_id) if block_id in _left_standing(step) else None
     if not block or not step.judgement:
         return None
-    mean, covariance = _belief(block, step.decision.noise)
+    mean, covariance = sighting(block, step.decision.noise)
     return Normal(mean, covariance + (not step.judgement.stood) * _SHOVE**2 * np.eye(2))
 
 
@@ -127,23 +126,6 @@ def _left_standing(step: Step) -> tuple[int, ...]:
 def _seen(scene: Scene | None, block_id: int) -> Block | None:
     block = scene.find(block_id) if scene else None
     return block if block and not block.remembered else None
-
-
-def _belief(block: Block, noise: Noise) -> Normal:
-    error = perception_error(block, noise)
-    return Normal(block.pose.xy - error.mean, error.covariance)
-
-
-def _agree(first: Normal, second: Normal) -> bool:
-    apart = first.mean - second.mean
-    return bool(apart @ np.linalg.solve(first.covariance + second.covariance, apart) < _CLASH)
-
-
-def _fuse(anchor: Normal, others: Sequence[Normal]) -> Normal:
-    means, covariances = Normal.stack([anchor, *(o for o in others if _agree(anchor, o))])
-    precisions = np.linalg.inv(covariances)
-    covariance = np.linalg.inv(precisions.sum(axis=0))
-    return Normal(covariance @ np.einsum("cij,cj->i", precisions, means), covariance)
 
 
 def _fall(step: Step, blocks: Sequence[Block]) -> Fall | None:
@@ -175,7 +157,7 @@ def _moved_bystanders(step: Step, blocks: Sequence[Block]) -> Iterator[Move]:
         if not after or not before.resting or before.remembered:
             continue
         nearest = min(math.dist(after.pose.xy, block.pose.xy) for block in touched)
-        if nearest > _CLEAR * max(after.size) and not _agree(
-            _belief(before, noise), _belief(after, noise)
+        if nearest > _CLEAR * max(after.size) and not sighting(before, noise).agrees_with(
+            sighting(after, noise)
         ):
             yield Move(before.id, np.subtract(after.pose.xy, before.pose.xy), confirmed=False)

@@ -7,7 +7,7 @@
 Each error is a Pyro site. The aim is set by intervention, for many candidates on the same draws.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -29,6 +29,8 @@ MAX_ROLLOUT_SAMPLES = 50
 _LEAST_STANDING = 30
 _JITTER = 1e-18 * np.eye(2)
 """Gives an error of zero a Cholesky factor."""
+_CLASH = 23.0
+"""The squared Mahalanobis distance that two honest estimates pass once in 100,000 times."""
 
 
 class Normal(NamedTuple):
@@ -50,6 +52,23 @@ class Normal(NamedTuple):
         )
         return pyro.sample(name, normal.to_event())
 
+    def draw(self, samples: int, seed: int) -> Array:
+        """Even draws of that site, one a row."""
+        draws = _EvenDraws("error", samples, self.mean.size, seed)
+        return draws.execute(lambda: self.sample("error"))["error"]
+
+    def agrees_with(self, other: "Normal") -> bool:
+        """Whether both could be estimates of one point."""
+        apart = self.mean - other.mean
+        return bool(apart @ np.linalg.solve(self.covariance + other.covariance, apart) < _CLASH)
+
+    def fused_with(self, others: Sequence["Normal"]) -> "Normal":
+        """The estimate from this and from those of the others that agree with it."""
+        means, covariances = Normal.stack([self, *filter(self.agrees_with, others)])
+        precisions = np.linalg.inv(covariances)
+        covariance = np.linalg.inv(precisions.sum(axis=0))
+        return Normal(covariance @ np.einsum("cij,cj->i", precisions, means), covariance)
+
 
 def placement_error(noise: Noise) -> Normal:
     """Where a block lands, less where it was aimed."""
@@ -65,6 +84,12 @@ def perception_error(block: Block, noise: Noise) -> Normal:
     if xx <= 0 or xx * yy <= xy**2:
         raise InputError(f"the covariance of block {block.id} is not positive definite")
     return Normal(mean, covariance)
+
+
+def sighting(block: Block, noise: Noise) -> Normal:
+    """Where a block is, by one look."""
+    error = perception_error(block, noise)
+    return Normal(block.pose.xy - error.mean, error.covariance)
 
 
 def _normal(error: Gaussian) -> Normal:
@@ -107,13 +132,18 @@ class TowerModel:
             samples = 1
         elif not self.uses_statics:
             samples = min(samples, MAX_ROLLOUT_SAMPLES)
-        return _EvenDraws(samples, self._nominal.numel(), seed).execute(self)["centres"]
+        return _EvenDraws("centres", samples, self._nominal.numel(), seed).execute(self)["centres"]
 
-    def given_standing(self, worlds: Array) -> Array:
-        """The worlds in which the pile stands before the placement; all, if too few are left."""
-        before = engine_for(self._pile, self._table_height).margins(worlds[:, : len(self._pile)])
-        standing: Array = worlds[before[0] > 0]
-        return standing if len(standing) >= min(_LEAST_STANDING, len(worlds) / 2) else worlds
+    def given_standing(self, worlds: Array, heights: Iterable[int] = ()) -> Array:
+        """The worlds in which the pile stands before the placement; all, if too few are left.
+
+        A column has also been seen standing when it had each of these `heights`.
+        """
+        stood = np.ones(len(worlds), bool)
+        for height in {len(self._pile), *(heights if self.uses_statics else ())}:
+            engine = engine_for(self._pile[:height], self._table_height)
+            stood &= engine.margins(worlds[:, :height])[0] > 0
+        return worlds[stood] if stood.sum() >= min(_LEAST_STANDING, len(worlds) / 2) else worlds
 
     def margins(self, worlds: Array, shifts: Array | None = None) -> Margins:
         """By shift of the aim and by world, a number that is positive if everything stands."""
@@ -123,8 +153,8 @@ class TowerModel:
 class _EvenDraws(Handler):
     """Draws from a shifted Sobol sequence and its mirror image. Random clumps sway a choice."""
 
-    def __init__(self, count: int, width: int, seed: int) -> None:
-        super().__init__(last="centres")
+    def __init__(self, last: str, count: int, width: int, seed: int) -> None:
+        super().__init__(last)
         points = torch.quasirandom.SobolEngine(width).draw((count + 1) // 2, dtype=torch.float64)
         scores = ndtri((points.numpy() + np.random.default_rng(seed).random(width)) % 1)
         self._scores = np.vstack([scores, -scores])[:count]

@@ -1,7 +1,7 @@
 """Choosing where the next block goes (thesis 5.4.3.2)."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Literal
 
 import numpy as np
@@ -30,7 +30,7 @@ def select_placement(
     *,
     base: int | None = None,
     rule: DecisionRule = _DEFAULT_RULE,
-    policy: Policy = "greedy",
+    policy: Literal["greedy", "centre"] = "greedy",
     seed: int = 0,
     unreachable: Sequence[Vector2] = (),
 ) -> Decision:
@@ -42,8 +42,9 @@ def select_placement(
     The block takes the yaw of the one below. The policy "centre" is the thesis's baseline.
     The greedy policy keeps away from the `unreachable` placements.
     """
-    checked_policy(policy)
-    options = Options.in_scene(scene, block, noise, base, rule, seed)
+    if checked_policy(policy) == "despot":
+        raise InputError("despot needs the remaining blocks; ask it through stacking.decide.decide")
+    options = Options(scene, tower_for(scene, block, base), block, noise, rule, seed)
     options.avoid(unreachable)
     return options.decide(options.best() if policy == "greedy" else options.top.pose.xy, policy)
 
@@ -61,7 +62,8 @@ def assess_placement(
     """The decision to aim `block` at `position`, in the scene's frame."""
     if not all(map(math.isfinite, position)):
         raise InputError(f"a position must be two finite numbers; got {position}")
-    return Options.in_scene(scene, block, noise, base, rule, seed).decide(position, "told")
+    options = Options(scene, tower_for(scene, block, base), block, noise, rule, seed)
+    return options.decide(position, "told")
 
 
 def place_on(
@@ -73,10 +75,23 @@ def place_on(
     return options.decide(options.best(), "greedy")
 
 
+def tower_for(scene: Scene, block: Block, base: int | None) -> tuple[Block, ...]:
+    """The tower on `base`, or the tallest, if `block` can go on it."""
+    tower = tallest_tower(scene, without=[block.id]) if base is None else tower_on(scene, base)
+    if any(member.id == block.id for member in tower):
+        raise InputError(f"block {block.id} is part of the tower, so it cannot go on top")
+    if not lies_flat(tower[0]):
+        raise InputError(f"block {tower[0].id} is not resting flat, so it cannot be a base")
+    if any(rests_on(other, block) for other in scene.blocks if scene.find(block.id)):
+        raise InputError(f"block {block.id} has another block on top of it")
+    return tower
+
+
 class Options:
     """The places where one block could go on one tower, all weighed on the same draws.
 
     `standing` is the evidence that the tower stands now, which a robot has and a table has not.
+    `stood_at` has the heights at which it was seen standing before.
     """
 
     def __init__(
@@ -89,45 +104,27 @@ class Options:
         seed: int = 0,
         *,
         standing: bool = True,
+        stood_at: Collection[int] = (),
     ) -> None:
-        self._scene, self._tower = scene, tower
+        self._scene, self.tower = scene, tower
         self._noise, self._rule, self._seed = noise, rule, seed
+        self.stood_at = stood_at
         self.top = top = tower[-1]
         pose = Pose.upright(*top.pose.xy, top.top + block.size[2] / 2, top.pose.yaw)
         self._new = block.model_copy(update={"pose": pose, "resting": True})
         others = [other for other in scene.blocks if other.id != block.id]
         pile = pile_around(tower[0], others) if len(others) > len(tower) else tower
-        self._model = TowerModel(pile, noise, scene.table_height, self._new)
-        worlds = self._model.draw(rule.samples, seed)
-        self._worlds = self._model.given_standing(worlds) if standing else worlds
+        self.model = TowerModel(pile, noise, scene.table_height, self._new)
+        worlds = self.model.draw(rule.samples, seed)
+        self._worlds = self.model.given_standing(worlds, stood_at) if standing else worlds
         self._unreachable: tuple[Vector2, ...] = ()
         self.aims = self._grid()
         self._margins = self.margins(self.aims)
         self._chances = (self._margins > 0).sum(axis=1, dtype=np.int32) / len(self._worlds)
 
-    @classmethod
-    def in_scene(
-        cls,
-        scene: Scene,
-        block: Block,
-        noise: Noise,
-        base: int | None,
-        rule: DecisionRule,
-        seed: int,
-    ) -> "Options":
-        """The options on the tower on `base`, or on the tallest."""
-        tower = tallest_tower(scene, without=[block.id]) if base is None else tower_on(scene, base)
-        if any(member.id == block.id for member in tower):
-            raise InputError(f"block {block.id} is part of the tower, so it cannot go on top")
-        if not lies_flat(tower[0]):
-            raise InputError(f"block {tower[0].id} is not resting flat, so it cannot be a base")
-        if any(rests_on(other, block) for other in scene.blocks if scene.find(block.id)):
-            raise InputError(f"block {block.id} has another block on top of it")
-        return cls(scene, tower, block, noise, rule, seed)
-
     def margins(self, aims: Sequence[Vector2] | Array) -> Margins:
         """By aim and world, a number that is positive if everything stands."""
-        return self._model.margins(self._worlds, np.subtract(aims, self.top.pose.xy))
+        return self.model.margins(self._worlds, np.subtract(aims, self.top.pose.xy))
 
     def avoid(self, unreachable: Sequence[Vector2]) -> None:
         """Leave out the candidates near placements that the arm cannot make."""
@@ -139,6 +136,13 @@ class Options:
             raise CausalRobotError("no placement on the tower is in reach", ErrorCode.UNREACHABLE)
         self.aims, self._margins = self.aims[kept], self._margins[kept]
         self._chances = self._chances[kept]
+
+    def within_reach(self, aim: Vector2) -> Vector2:
+        """The aim; or, if it is near an unreachable placement, the nearest candidate."""
+        if all(math.dist(aim, other) > _AVOIDED for other in self._unreachable):
+            return aim
+        x, y = self.aims[np.linalg.norm(self.aims - aim, axis=1).argmin()].tolist()
+        return x, y
 
     def best(self) -> Vector2:
         """The centroid of the candidates that are nearly the best.
@@ -165,7 +169,7 @@ class Options:
         return Decision(
             scene_id=self._scene.id,
             block=self._new.id,
-            tower=tuple(block.id for block in self._tower),
+            tower=tuple(block.id for block in self.tower),
             policy=policy,
             pose=Pose.upright(*aim, self._new.pose.position[2], self.top.pose.yaw),
             **prediction._asdict(),
@@ -180,7 +184,7 @@ class Options:
     def _grid(self) -> Array:
         """Aims that land, on average, in the middles of equal cells of the true top face."""
         count = self._rule.grid
-        if not self._model.uses_statics:
+        if not self.model.uses_statics:
             count = min(count, MAX_ROLLOUT_GRID)
         steps = (2 * np.arange(count) + 1) / count - 1
         cells = np.stack(np.meshgrid(steps, steps, indexing="ij"), axis=-1).reshape(-1, 2)
