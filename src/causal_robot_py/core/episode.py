@@ -2,13 +2,15 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from causal_robot_py.core.decision import Decision
 from causal_robot_py.core.errors import InputError
 from causal_robot_py.core.events import (
     EpisodeEnded,
     Event,
+    LookedAfterRelease,
+    LookedBeforeRelease,
     Payload,
     PlacementDecided,
     PlacementJudged,
@@ -19,6 +21,13 @@ from causal_robot_py.core.scene import Scene
 P = TypeVar("P", bound=Payload)
 
 
+class Look(NamedTuple):
+    """A look at the held block, and the scene that it gave."""
+
+    report: LookedBeforeRelease
+    scene: Scene
+
+
 @dataclass(frozen=True)
 class Step:
     """One decision. `after` and `judgement` are None unless it was carried out and seen."""
@@ -27,6 +36,12 @@ class Step:
     decision: Decision
     after: Scene | None = None
     judgement: PlacementJudged | None = None
+    earlier: tuple[Scene, ...] = ()
+    """The scenes before `before` that the decision drew on."""
+    looks: tuple[Look, ...] = ()
+    """Those taken with the block over the tower, in order."""
+    released: Scene | None = None
+    """What was seen as soon as the hand had drawn back."""
 
 
 @dataclass(frozen=True)
@@ -57,15 +72,23 @@ class Episode:
         steps: list[Step] = []
         for payload in self.payloads:
             if isinstance(payload, PlacementDecided):
-                steps.append(Step(self._scene(payload.decision.scene_id), payload.decision))
-            elif isinstance(payload, PlacementJudged):
+                decision = payload.decision
+                earlier = tuple(map(self.scene, decision.earlier))
+                steps.append(Step(self.scene(decision.scene_id), decision, earlier=earlier))
+            elif isinstance(payload, LookedBeforeRelease | LookedAfterRelease | PlacementJudged):
                 if not steps or steps[-1].decision.block != payload.block:
                     raise InputError(f"the log lacks the decision for block {payload.block}")
-                after = self._scene(payload.scene_id)
-                steps[-1] = replace(steps[-1], after=after, judgement=payload)
+                step, scene = steps[-1], self.scene(payload.scene_id)
+                if isinstance(payload, LookedBeforeRelease):
+                    steps[-1] = replace(step, looks=(*step.looks, Look(payload, scene)))
+                elif isinstance(payload, LookedAfterRelease):
+                    steps[-1] = replace(step, released=scene)
+                else:
+                    steps[-1] = replace(step, after=scene, judgement=payload)
         return steps
 
-    def _scene(self, scene_id: str) -> Scene:
+    def scene(self, scene_id: str) -> Scene:
+        """The scene that was latched under this id."""
         for latched in self.every(SceneLatched):
             if latched.scene.id == scene_id:
                 return latched.scene

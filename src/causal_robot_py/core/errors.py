@@ -23,6 +23,7 @@ class ErrorCode(IntEnum):
     STOPPED = 23
     DRY_RUN = 24
     NOT_RECORDING = 30
+    IMPOSSIBLE_OBSERVATION = 40
 
 
 class CausalRobotError(Exception):

@@ -8,6 +8,8 @@ from causal_robot_py.core.data import Data, describe_invalid
 from causal_robot_py.core.decision import Decision
 from causal_robot_py.core.errors import InputError
 from causal_robot_py.core.explanation import Explanation, Question
+from causal_robot_py.core.plan_events import ActionObserved, ActionPlanned, PlanEnded, PlanStarted
+from causal_robot_py.core.pose import Pose, Vector2
 from causal_robot_py.core.scene import Scene
 
 FORMAT_VERSION = 1
@@ -38,6 +40,15 @@ class SceneLatched(Data):
     scene: Scene
 
 
+class TrialOrdered(Data):
+    """The next placement is a trial: it is neither refused nor corrected."""
+
+    kind: ClassVar[str] = "trial_ordered"
+    offset: Vector2
+    """From the middle of the tower's top."""
+    release_height: float
+
+
 class PlacementDecided(Data):
     """The robot chose a placement, or declined to make one."""
 
@@ -51,6 +62,29 @@ class StageStarted(Data):
     kind: ClassVar[str] = "stage_started"
     block: int
     stage: str
+
+
+class LookedBeforeRelease(Data):
+    """The robot held the block over the tower, and measured it in the scene `scene_id`."""
+
+    kind: ClassVar[str] = "looked_before_release"
+    block: int
+    scene_id: str
+    commanded: Pose
+    """Where the arm had been told to hold the block."""
+    measured: Pose | None
+    """Where the block was seen; None if it was hidden."""
+    p_stable: float
+    """If it is let go here. For a hidden block, under the placement noise."""
+    verdict: Literal["release", "correct", "put back"]
+
+
+class LookedAfterRelease(Data):
+    """The hand had just drawn back, and the robot took the scene `scene_id`."""
+
+    kind: ClassVar[str] = "looked_after_release"
+    block: int
+    scene_id: str
 
 
 class ArmStopped(Data):
@@ -98,17 +132,33 @@ class QuestionAnswered(Data):
     explanation: Explanation
 
 
+class OperatorNoted(Data):
+    """A person attached a note to the episode."""
+
+    kind: ClassVar[str] = "operator_noted"
+    operator: str
+    text: str
+
+
 Payload = (
     NodeStarted
     | EpisodeStarted
     | SceneLatched
+    | TrialOrdered
     | PlacementDecided
     | StageStarted
+    | LookedBeforeRelease
+    | LookedAfterRelease
     | ArmStopped
     | PlacementJudged
     | EpisodeEnded
     | ModelObserved
     | QuestionAnswered
+    | OperatorNoted
+    | PlanStarted
+    | ActionPlanned
+    | ActionObserved
+    | PlanEnded
 )
 _PAYLOAD_TYPES: dict[str, type[Payload]] = {cls.kind: cls for cls in get_args(Payload)}
 

@@ -16,6 +16,7 @@ _DISCOVERY_SECONDS = 10.0
 _CANCEL_SECONDS = 10.0
 _ERROR_TYPES: dict[ErrorCode, type[CausalRobotError]] = {
     ErrorCode.INVALID_GOAL: InputError,
+    ErrorCode.IMPOSSIBLE_OBSERVATION: InputError,
     ErrorCode.CANCELLED: CancelledError,
 }
 

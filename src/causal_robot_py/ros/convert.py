@@ -15,10 +15,11 @@ from std_msgs.msg import Header
 from trajectory_msgs.msg import JointTrajectory, JointTrajectoryPoint
 
 from causal_robot import msg
-from causal_robot.action import Explain
-from causal_robot_py.core.decision import Decision, Policy, checked_policy
+from causal_robot.action import Explain, SelectPlacement
+from causal_robot_py.core.decision import Decision, PlacementRequest, Policy, checked_policy
 from causal_robot_py.core.errors import InputError
 from causal_robot_py.core.explanation import Explanation, Question
+from causal_robot_py.core.noise import Noise
 from causal_robot_py.core.pose import Pose, Vector2
 from causal_robot_py.core.scene import Block, Scene
 from causal_robot_py.core.trajectory import Trajectory
@@ -31,6 +32,7 @@ _DECISION_FIELDS = (
     "p_stable",
     "standard_error",
     "accepted",
+    "look_again",
 )
 _MAX_POINTS = 100
 _BLOCK_FIELDS = ("id", "mass", "resting", "top_visible", "remembered")
@@ -183,6 +185,40 @@ def to_decision(message: msg.Decision) -> Decision:
         json.loads(message.method)
         | fields
         | {"pose": to_pose(message.pose), "candidates": candidates}
+    )
+
+
+def select_goal(request: PlacementRequest) -> SelectPlacement.Goal:
+    """A request for a decision. The rule is always the server's own."""
+    return SelectPlacement.Goal(
+        scene=scene_msg(request.scene),
+        block=request.block,
+        base=-1 if request.base is None else request.base,
+        policy=request.policy or "",
+        position=floats(request.position or ()),
+        unreachable=floats(value for xy in request.unreachable for value in xy),
+        seed=request.seed,
+        noise=request.noise.model_dump_json() if request.noise else "",
+        remaining=request.remaining,
+        earlier=[scene_msg(scene) for scene in request.earlier],
+        looks=request.looks,
+    )
+
+
+def to_request(goal: SelectPlacement.Goal) -> PlacementRequest:
+    """The inverse of `select_goal`."""
+    return PlacementRequest(
+        scene=to_scene(goal.scene),
+        block=goal.block,
+        base=optional_id(goal.base),
+        policy=to_policy(goal.policy),
+        position=optional_xy(goal.position, "position"),
+        unreachable=tuple(to_points(goal.unreachable)),
+        seed=goal.seed,
+        noise=Noise.model_validate_json(goal.noise) if goal.noise else None,
+        remaining=tuple(goal.remaining),
+        earlier=tuple(map(to_scene, goal.earlier)),
+        looks=goal.looks,
     )
 
 
