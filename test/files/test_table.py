@@ -1,3 +1,5 @@
+from math import nan
+
 import pytest
 
 from causal_robot_py.core.errors import InputError
@@ -28,6 +30,7 @@ def table(tmp_path):
         "sep=;\n# by hand\nx;ok\n0.0125;1\nx;ok\n-0.02;0\n",
         "x (cm),ok\n1.25,1\n-2,0\n",
         "x,ok\ncm,-\n1.25,1\n-2,0\nTotal,1\n",
+        "x,ok\n-,\n0.0125,1\n-0.02,0\n",
         "X_mm,ok\n12.5,1\n-20,0\n",
         "x,ok\n12.5 mm,1\n-2cm,0\n",
     ],
@@ -75,3 +78,23 @@ def test_what_cannot_be_read_is_named(table, text, cause):
         read = table(text, ["x"])
         read.lengths("x")
         read.flags("ok")
+
+
+def test_values_in_another_letter_case_are_one_category(table):
+    labels, codes = table("colour,x\nRed,1\nblue,1\n RED ,1\nBlue,1\n").categories("colour")
+    assert (labels, codes.tolist()) == (["Red", "blue"], [0, 1, 0, 1])
+
+
+@pytest.mark.parametrize("uneven", ["", "# a remark\n", " \n"])
+def test_a_long_table_names_the_line_of_its_fault(table, uneven):
+    rows = '0.5,"two\nlines"\n' + "0.25,a\n,\n\n" * 40_000 + "x,note\n" + uneven + "oops,b\n"
+    read = table("Title\n\nx,note\n" + rows, ["x"])
+    assert len(read) == 40_002
+    assert read.texts("note")[:2] == ["two\nlines", "a"]
+    with pytest.raises(InputError, match=f"line {120_007 + bool(uneven)}: x must be a number"):
+        read.numbers("x")
+
+
+def test_gaps_are_read_where_they_are_allowed(table):
+    read = table("x;y\n0,5 cm;1\n;1\nn/a;1\n2\n")
+    assert read.lengths("x", gaps=True) == pytest.approx([0.005, nan, nan, 2], nan_ok=True)
