@@ -11,7 +11,7 @@ from causal_robot_py.core.pose import Pose, Vector2
 from causal_robot_py.core.scene import Block
 from causal_robot_py.explanation import wording
 from causal_robot_py.explanation.evidence import aimed_offset
-from causal_robot_py.explanation.wording import Reply
+from causal_robot_py.explanation.wording import Reply, place_of
 from causal_robot_py.stacking.placement import Options
 from causal_robot_py.stacking.tower import intended_tower
 
@@ -103,12 +103,6 @@ def why_not(step: Step, alternative: Vector2) -> Reply:
             sentences.append(f"{_REASONS[decision.policy]}.")
     figures = {"p_stable": chosen.mean(), "p_alternative": other.mean(), "standard_error": error}
     return Reply(sentences, figures)
-
-
-def place_of(step: Step, aim: Vector2) -> str:
-    """An aim in words."""
-    top = step.before.block(step.decision.tower[-1])
-    return wording.aimed_at(np.subtract(aim, top.pose.xy), f"the middle of block {top.id}")
 
 
 def _lean(step: Step) -> list[str]:

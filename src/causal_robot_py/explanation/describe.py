@@ -5,8 +5,7 @@ import numpy as np
 from causal_robot_py.core.episode import Episode, Step
 from causal_robot_py.core.events import EpisodeStarted, PlacementDecided, StageStarted
 from causal_robot_py.explanation import wording
-from causal_robot_py.explanation.choices import place_of
-from causal_robot_py.explanation.wording import Reply
+from causal_robot_py.explanation.wording import Reply, place_of
 
 
 def describe(episode: Episode) -> Reply:
@@ -26,6 +25,10 @@ def describe_step(step: Step) -> list[str]:
     """One decision, and what came of it."""
     decision, judgement = step.decision, step.judgement
     block, chance = decision.block, wording.percent(decision.p_stable)
+    if decision.look_again:
+        return [f"It looked again before placing block {block}, then {chance} likely to stand."]
+    if decision.alternatives and not decision.accepted:
+        return [f"It stopped short of block {block}, which was {chance} likely to stand."]
     if not decision.accepted and not judgement:
         return [f"It declined to place block {block}, which was only {chance} likely to stand."]
     aim = f"It aimed block {block} {place_of(step, decision.pose.xy)}, {chance} likely to stand."

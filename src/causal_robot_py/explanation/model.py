@@ -31,7 +31,7 @@ class PlacementModel:
         self._belief = evidence.centres
         self._logged = np.array([block.pose.xy for block in evidence.blocks])
         self._choice = aimed_offset(evidence.step)
-        self._greedy = evidence.step.decision.policy == "greedy"
+        self._greedy = evidence.step.decision.policy in ("greedy", "despot")
         self._logged_counterweight = self._counterweight(self._logged[None, :-1])
         crookedness = np.linalg.norm(np.diff(self._belief.mean[:-1], axis=0), axis=1)
         levels = np.sort(np.argsort(-crookedness, kind="stable")[:_MOST_EARLIER]) + 1

@@ -8,11 +8,11 @@ import numpy as np
 from causal_robot_py.core.episode import Step
 from causal_robot_py.core.pose import Vector2
 from causal_robot_py.explanation import wording
-from causal_robot_py.explanation.choices import options_at, place_of
+from causal_robot_py.explanation.choices import options_at
 from causal_robot_py.explanation.evidence import aimed_offset
 from causal_robot_py.explanation.hindsight import Hindsight, UnaccountedError
 from causal_robot_py.explanation.model import CHOICE
-from causal_robot_py.explanation.wording import Reply
+from causal_robot_py.explanation.wording import Reply, place_of
 
 _SURE = 0.9
 _DIRECTIONS = 24

@@ -6,6 +6,9 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import ArrayLike
 
+from causal_robot_py.core.episode import Step
+from causal_robot_py.core.pose import Vector2
+
 _RELATIONS = (("short of", "beyond"), ("right of", "left of"))
 _SIDES = (("near", "far"), ("right", "left"))
 _NEGLIGIBLE = 0.0005
@@ -55,6 +58,12 @@ def aimed_at(offset: ArrayLike, reference: str) -> str:
     if np.abs(offset).max() < _NEGLIGIBLE:
         return f"at {reference}"
     return f"at a point {relative_to(offset, reference)}"
+
+
+def place_of(step: Step, aim: Vector2) -> str:
+    """An aim in words."""
+    top = step.before.block(step.decision.tower[-1])
+    return aimed_at(np.subtract(aim, top.pose.xy), f"the middle of block {top.id}")
 
 
 def side(direction: ArrayLike) -> str:

@@ -107,7 +107,7 @@ class Options:
         stood_at: Collection[int] = (),
     ) -> None:
         self._scene, self.tower = scene, tower
-        self._noise, self._rule, self._seed = noise, rule, seed
+        self.noise, self._rule, self._seed = noise, rule, seed
         self.stood_at = stood_at
         self.top = top = tower[-1]
         pose = Pose.upright(*top.pose.xy, top.top + block.size[2] / 2, top.pose.yaw)
@@ -125,6 +125,11 @@ class Options:
     def margins(self, aims: Sequence[Vector2] | Array) -> Margins:
         """By aim and world, a number that is positive if everything stands."""
         return self.model.margins(self._worlds, np.subtract(aims, self.top.pose.xy))
+
+    def weigh(self, aims: Sequence[Vector2]) -> list[Candidate]:
+        """Each aim, with its chance."""
+        chances = (self.margins(aims) > 0).mean(axis=1).tolist()
+        return [Candidate(position=aim, p_stable=p) for aim, p in zip(aims, chances, strict=True)]
 
     def avoid(self, unreachable: Sequence[Vector2]) -> None:
         """Leave out the candidates near placements that the arm cannot make."""
@@ -175,7 +180,7 @@ class Options:
             **prediction._asdict(),
             accepted=prediction.p_stable >= self._rule.threshold,
             candidates=tuple(Candidate(position=xy, p_stable=chance) for xy, chance in candidates),
-            noise=self._noise,
+            noise=self.noise,
             rule=self._rule,
             seed=self._seed,
             unreachable=self._unreachable,
@@ -189,5 +194,5 @@ class Options:
         steps = (2 * np.arange(count) + 1) / count - 1
         cells = np.stack(np.meshgrid(steps, steps, indexing="ij"), axis=-1).reshape(-1, 2)
         face = Statics.of([self.top])
-        bias = np.add(self._noise.perception.bias, self._noise.placement.bias)
+        bias = np.add(self.noise.perception.bias, self.noise.placement.bias)
         return np.asarray((cells * face.half_faces[0]) @ face.axes[0] + self.top.pose.xy - bias)

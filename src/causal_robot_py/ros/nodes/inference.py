@@ -6,8 +6,8 @@ from causal_robot_py.causal.questions import query
 from causal_robot_py.ros import convert
 from causal_robot_py.ros.action_server import Goal
 from causal_robot_py.ros.node import SuiteNode
+from causal_robot_py.stacking.decide import decide
 from causal_robot_py.stacking.one_block import one_block_model
-from causal_robot_py.stacking.placement import assess_placement, select_placement
 from causal_robot_py.stacking.prediction import predict_stability
 from causal_robot_py.stacking.warm_up import warm_up
 
@@ -37,25 +37,7 @@ class InferenceNode(SuiteNode):
         goal.result.standard_error = float(prediction.standard_error)
 
     def _select(self, goal: Goal) -> None:
-        request, noise, rule = goal.request, self.settings.noise, self.settings.rule
-        scene, base = convert.to_scene(request.scene), convert.optional_id(request.base)
-        block, seed = scene.block(request.block), request.seed
-        policy = convert.to_policy(request.policy) or self.settings.policy
-        if position := convert.optional_xy(request.position, "position"):
-            decision = assess_placement(
-                scene, block, position, noise, base=base, rule=rule, seed=seed
-            )
-        else:
-            decision = select_placement(
-                scene,
-                block,
-                noise,
-                base=base,
-                rule=rule,
-                policy=policy,
-                seed=seed,
-                unreachable=convert.to_points(request.unreachable),
-            )
+        decision = decide(convert.to_request(goal.request), self.settings)
         goal.result.decision = convert.decision_msg(decision)
 
     def _query(self, goal: Goal) -> None:
