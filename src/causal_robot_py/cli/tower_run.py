@@ -1,4 +1,4 @@
-"""What `demo` and `build` share: one episode, from its goal to the printed result."""
+"""What `demo`, `build` and `console` share: a run, from its start to the printed result."""
 
 import signal
 import sys
@@ -56,7 +56,7 @@ class TowerRun:
             f"\nOutcome: {self.outcome}, height {self.height}",
             f"{self.explanation}\n",
             f"Bag:     {self.bag}",
-            f"Picture: {self.picture or 'none, since the robot saw nothing'}",
+            f"Picture: {self.picture or 'none'}",
         ]
         print_result(asdict(self), "\n".join(lines), as_json=as_json)
         if self.error_code == ErrorCode.CANCELLED:
@@ -112,12 +112,7 @@ def run_tower(
     from causal_robot_py.ros.action_client import checked
     from causal_robot_py.ros.picture import save_picture
 
-    def check_start() -> None:
-        check_nodes()
-        if interrupted.is_set():
-            raise typer.Exit(INTERRUPTED)
-
-    client.wait_until_ready(patience, check_start)
+    _wait_for_suite(client, interrupted, patience, check_nodes)
     result = client.build(interrupted, progress, check_nodes, **goal)
     check_nodes()
     if not result.episode or result.error_code == ErrorCode.INVALID_GOAL:
@@ -137,3 +132,54 @@ def run_tower(
         error_code=result.error_code,
         error_msg=result.error_msg,
     )
+
+
+def run_console(
+    client: "Client",
+    announce: Callable[[str], None],
+    interrupted: threading.Event,
+    patience: float,
+    check_nodes: Callable[[], None] = lambda: None,
+    *,
+    port: int = 0,
+    seed: int = 0,
+) -> None:
+    """Wait `patience` seconds for the suite, and serve the console until interrupted."""
+    from causal_robot_py.console.server import listen, serving
+
+    with listen(port) as listener:
+        _wait_for_suite(client, interrupted, patience, check_nodes)
+        with serving(client, listener, seed) as address:
+            announce(f"Open {address} in a browser. Ctrl-C ends the console.")
+            while not interrupted.wait(0.2):
+                check_nodes()
+
+
+def last_run(client: "Client") -> TowerRun:
+    """How the latest episode went, for a demo that an operator has driven and is ending."""
+    from causal_robot_py.ros.convert import explain_goal
+
+    story = client.explainer.exchange(explain_goal(Question(kind="describe"), ""))
+    why = client.explain(Question(), story.episode) if story.episode else None
+    return TowerRun(
+        outcome=why.outcome if why and why.outcome != "unfinished" else "aborted",
+        height=next((int(each.value) for each in story.figures if each.name == "height"), 0),
+        episode=story.episode,
+        explanation=why.text if why else "No episode was begun.",
+        responsibility=why.responsibility if why else {},
+        bag=client.recorder.bag,
+        picture=None,
+        error_code=ErrorCode.NONE,
+        error_msg="",
+    )
+
+
+def _wait_for_suite(
+    client: "Client", interrupted: threading.Event, patience: float, check_nodes: Callable[[], None]
+) -> None:
+    def check() -> None:
+        check_nodes()
+        if interrupted.is_set():
+            raise typer.Exit(INTERRUPTED)
+
+    client.wait_until_ready(patience, check)

@@ -1,11 +1,14 @@
 """`causal-robot demo`."""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from causal_robot_py.cli.options import SEED, AsJson, Out, Policy
+
+_START_SECONDS = 180
 
 
 def command(
@@ -20,6 +23,9 @@ def command(
         tuple[float, float] | None,
         typer.Option(metavar="X Y", help="Make each block slip by this many metres at release."),
     ] = None,
+    console: Annotated[
+        bool, typer.Option("--console", help="Drive the robot from a web page, until Ctrl-C.")
+    ] = False,
     params_file: Annotated[
         Path | None, typer.Option(metavar="YAML", help="Settings; options override them.")
     ] = None,
@@ -30,7 +36,7 @@ def command(
     """Build a tower with the embedded robot, record it and explain it."""
     from causal_robot_py.bringup.preflight import simulation_settings
     from causal_robot_py.bringup.simulation import run_simulation
-    from causal_robot_py.cli.tower_run import Progress, interruption, new_run_folder, run_tower
+    from causal_robot_py.cli import tower_run
 
     options = {
         "robot": robot,
@@ -41,14 +47,18 @@ def command(
     }
     settings = simulation_settings(params_file, options)
     goal = {"base": 0, "queue": range(1, settings.sim.blocks), "seed": settings.sim.seed}
-    folder, progress = new_run_folder(out), Progress()
-    with interruption() as interrupted, run_simulation(settings, folder) as simulation:
+    folder, progress = tower_run.new_run_folder(out), tower_run.Progress()
+    with tower_run.interruption() as interrupted, run_simulation(settings, folder) as simulation:
         progress(f"starting the nodes on ROS domain {simulation.domain}, in {folder}")
         # ROS reads the environment as it loads, so it must not load before it is isolated.
         from causal_robot_py.ros.client import connect
 
         with connect() as client:
-            run = run_tower(
-                client, goal, folder, progress, interrupted, 180, simulation.supervisor.check
-            )
+            waiting = (interrupted, _START_SECONDS, simulation.supervisor.check)
+            if console:
+                announce = partial(typer.echo, err=as_json)
+                tower_run.run_console(client, announce, *waiting, seed=settings.sim.seed)
+                run = tower_run.last_run(client)
+            else:
+                run = tower_run.run_tower(client, goal, folder, progress, *waiting)
     run.print(as_json=as_json)

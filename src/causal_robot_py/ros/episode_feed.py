@@ -1,0 +1,94 @@
+"""The recent episodes, put together from `events` as they arrive."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+
+from rclpy.node import Node
+
+from causal_robot import msg
+from causal_robot_py.core.decision import Decision
+from causal_robot_py.core.episode import Episode, Step
+from causal_robot_py.core.errors import InputError
+from causal_robot_py.core.events import (
+    Event,
+    OperatorNoted,
+    PlacementDecided,
+    QuestionAnswered,
+    SceneLatched,
+)
+from causal_robot_py.core.scene import Scene
+from causal_robot_py.ros import qos
+
+_EPISODES_KEPT = 200
+
+
+@dataclass(frozen=True, eq=False)
+class HeardEpisode:
+    """An episode so far. Each new event makes a new one, so any thread may read it."""
+
+    episode: Episode
+    events: tuple[Event, ...] = ()
+
+    @cached_property
+    def began(self) -> float:
+        """The earliest stamp."""
+        return min(event.stamp for event in self.events)
+
+    @cached_property
+    def steps(self) -> list[Step]:
+        """There are none if the first events went out before anyone listened."""
+        with suppress(InputError):
+            return self.episode.steps
+        return []
+
+    @property
+    def scene(self) -> Scene | None:
+        """The latest snapshot."""
+        return next((each.scene for each in reversed(self.episode.every(SceneLatched))), None)
+
+    @property
+    def waiting(self) -> Decision | None:
+        """The decision, if the robot has made one and has done nothing since."""
+        deeds = (
+            payload
+            for payload in reversed(self.episode.payloads)
+            if not isinstance(payload, QuestionAnswered | OperatorNoted)
+        )
+        last = next(deeds, None)
+        if self.steps and isinstance(last, PlacementDecided) and last.decision.accepted:
+            return last.decision
+        return None
+
+    def then(self, event: Event) -> "HeardEpisode":
+        """With one more event."""
+        payloads = self.episode.payloads
+        with suppress(InputError):  # The timeline says that it is unreadable.
+            payloads += Episode.from_events(event.episode, [event]).payloads
+        return HeardEpisode(Episode(event.episode, payloads), (*self.events, event))
+
+
+class EpisodeFeed:
+    """Listens to `events`, and calls `on_change` on the spinning thread."""
+
+    def __init__(self, node: Node, on_change: Callable[[], None] = lambda: None) -> None:
+        self.episodes: dict[str, HeardEpisode] = {}
+        """By id, oldest first. It is replaced and never changed."""
+        self._on_change = on_change
+        node.create_subscription(msg.Event, "events", self._hear, qos.EVENTS)
+
+    @property
+    def latest(self) -> HeardEpisode | None:
+        """The latest episode in which the robot looked at its blocks."""
+        return next((each for each in reversed(self.episodes.values()) if each.scene), None)
+
+    def _hear(self, message: msg.Event) -> None:
+        if not message.episode:
+            return
+        heard = self.episodes.get(message.episode) or HeardEpisode(Episode(message.episode, ()))
+        episodes = self.episodes | {message.episode: heard.then(Event.from_message(message))}
+        # A late listener hears each node's past in turn, so arrival says nothing of age.
+        by_age = sorted(episodes.items(), key=lambda item: item[1].began)
+        self.episodes = dict(by_age[-_EPISODES_KEPT:])
+        self._on_change()
