@@ -3,19 +3,30 @@
 import importlib
 import importlib.util
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from types import ModuleType
+from typing import TYPE_CHECKING, cast
 
-from causal_robot_py.causal.model import CausalModel
 from causal_robot_py.core.errors import InputError
 
+if TYPE_CHECKING:
+    from causal_robot_py.causal.model import CausalModel
 
-def load_model(name: str) -> CausalModel:
+
+def load_model(name: str) -> "CausalModel":
     """The model that a name points to. Loading runs that code, as any import does.
 
     load_model("my_robot.models:pouring")
     load_model("examples/pouring.py:model")
     """
+    from causal_robot_py.causal.model import CausalModel  # Brings in torch.
+
+    return CausalModel(load_function(name))
+
+
+def load_function(name: str) -> Callable[[], object]:
+    """The function named "package.module:function" or "file.py:function"."""
     source, _, attribute = name.rpartition(":")
     if not source or not attribute:
         raise InputError(
@@ -36,7 +47,7 @@ def load_model(name: str) -> CausalModel:
         raise InputError(
             f"{source} has no function {attribute!r}; it has {', '.join(own) or 'none'}"
         )
-    return CausalModel(function)
+    return cast("Callable[[], object]", function)
 
 
 def _run_file(source: str) -> ModuleType:
