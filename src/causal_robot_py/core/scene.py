@@ -1,7 +1,7 @@
 """Blocks, and the snapshots that hold them."""
 
 from collections import Counter
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import Field, field_validator, model_validator
 
@@ -10,6 +10,7 @@ from causal_robot_py.core.errors import ErrorCode, InputError
 from causal_robot_py.core.pose import Pose
 
 MAX_BLOCKS = 100
+FACES = 6
 DEFAULT_SIDE = 0.075
 DEFAULT_MASS = 0.1
 
@@ -18,22 +19,58 @@ Mass = Annotated[float, Field(gt=0.0, le=1000.0)]
 
 
 class BlockSet(Data):
-    """The cubes on the table. Block n has marker n in the middle of each face."""
+    """The cubes on the table. A marker lies in the middle of its face, any way up."""
 
     dictionary: str = "DICT_4X4_50"
     """The OpenCV ArUco dictionary."""
+    markers: Literal["repeated", "distinct", "single"] = "repeated"
+    """Block n has marker n on every face, markers 6n to 6n + 5, or marker n on one face."""
     size: Length = DEFAULT_SIDE
     """A cube's side, in metres."""
     marker_size: Length = 0.05625
     """The side of a marker's black square, in metres."""
     mass: Mass = DEFAULT_MASS
     """A cube's mass, in kilograms."""
+    sizes: Annotated[tuple[Length, ...], Field(max_length=MAX_BLOCKS)] = ()
+    """The sides of blocks 0, 1 and so on, where they differ. Later blocks have `size`."""
+    marker_sizes: Annotated[tuple[Length, ...], Field(max_length=MAX_BLOCKS)] = ()
+    """Their markers' sides. Later blocks have `marker_size`, scaled with the cube."""
+    masses: Annotated[tuple[Mass, ...], Field(max_length=MAX_BLOCKS)] = ()
+    """Their masses. Later blocks have `mass`, scaled with the cube's volume."""
 
     @model_validator(mode="after")
-    def _marker_fits(self) -> "BlockSet":
-        if self.marker_size > self.size:
-            raise ValueError(f"a {self.marker_size} m marker does not fit on a {self.size} m cube")
+    def _markers_fit(self) -> "BlockSet":
+        for block in (*range(len(self.marker_sizes)), MAX_BLOCKS):
+            marker, side = self.marker_size_of(block), self.size_of(block)
+            if marker > side:
+                raise ValueError(f"a {marker} m marker does not fit on a {side} m cube")
         return self
+
+    def size_of(self, block: int) -> float:
+        """The side of one block."""
+        return self.sizes[block] if block < len(self.sizes) else self.size
+
+    def marker_size_of(self, block: int) -> float:
+        """The side of its markers' black squares."""
+        if block < len(self.marker_sizes):
+            return self.marker_sizes[block]
+        return self.marker_size * (self.size_of(block) / self.size)
+
+    def mass_of(self, block: int) -> float:
+        """Its mass."""
+        if block < len(self.masses):
+            return self.masses[block]
+        return self.mass * (self.size_of(block) / self.size) ** 3
+
+    def markers_of(self, block: int) -> tuple[int, ...]:
+        """The id on each of its faces that has a marker."""
+        if self.markers == "distinct":
+            return tuple(range(FACES * block, FACES * (block + 1)))
+        return (block,) * (1 if self.markers == "single" else FACES)
+
+    def block_of(self, marker: int) -> int:
+        """The block that carries a marker."""
+        return marker // FACES if self.markers == "distinct" else marker
 
 
 class Block(Data):
@@ -50,7 +87,7 @@ class Block(Data):
     top_visible: bool = False
     """Whether the marker on its top was read, which shows that nothing covers it."""
     remembered: bool = False
-    """Whether it is hidden, and its pose is the one from an earlier scene."""
+    """Whether it is hidden, and its pose is the one from an earlier frame or scene."""
 
     @property
     def top(self) -> float:
