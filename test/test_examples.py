@@ -23,5 +23,5 @@ def test_pouring_loads_by_name():
     model = load_model(f"{POURING}:model")
     assert query(model, "busy", {"fast": 1}).value == pytest.approx(0.24 / 0.31)
     degrees = blame(model, "spilled", {"fast": 0, "bumped": 1, "spilled": 1}).degrees
-    assert list(degrees) == ["fast", "bumped"]
+    assert {"fast", "bumped", "glare", "tremor"} <= degrees.keys()
     assert degrees["bumped"].value > 0.9

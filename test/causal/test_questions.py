@@ -98,16 +98,17 @@ def test_bad_questions_are_refused(model, arguments, message):
         query(model, **{"target": "held"} | arguments)
 
 
-def test_blame_falls_on_observed_finite_ancestors(model):
+def test_blame_falls_on_draws_and_observed_finite_ancestors(model):
     observed = {"wet": 1, "offset": [0, 1], "held": 0, "cheer": 0, "placed": 0}
     degrees = blame(model, "placed", observed).degrees
-    assert list(degrees) == ["wet", "held"]
+    assert list(degrees) == ["wet", "tool", "held", "offset"]
     assert degrees["held"].value == pytest.approx(1)
-    assert degrees["wet"].value == pytest.approx(0.6 / 0.77)
+    # In 0.07 of the worlds, only a dry block and the best tool together would have helped.
+    assert degrees["wet"].value == pytest.approx((0.6 + 0.07 / 2) / 0.77)
     with pytest.raises(InputError, match="'placed' was not observed"):
         blame(model, "placed", {"wet": 1})
-    with pytest.raises(InputError, match="no finite ancestor"):
-        blame(model, "placed", {"placed": 0})
+    with pytest.raises(InputError, match="depends on no other variable"):
+        blame(model, "wet", {"wet": 0})
 
 
 def ask(model, seed):

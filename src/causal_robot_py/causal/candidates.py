@@ -48,6 +48,25 @@ def read_candidates(model: CausalModel, outcome: str, candidates: Candidates) ->
     ]
 
 
+def default_candidates(model: CausalModel, outcome: str, observed: Collection[str]) -> Values:
+    """The outcome's ancestors that are draws, or finite and observed, with their alternatives.
+
+    A finite one has all its values, and any other draw its median.
+    """
+    ancestors = model.ancestors([outcome]) - {outcome}
+    names = [name for name in model.variables if name in ancestors]
+    draws = [name for name in names if model[name].kind != "equation"]
+    finite = supports(model, [name for name in names if name in observed or name in draws])
+    typical = {
+        name: np.quantile(model.trial_values[name], [0.5], 0, method="lower")
+        for name in draws
+        if name not in finite
+    }
+    if not finite and not typical:
+        raise InputError(f"{outcome!r} depends on no other variable, so it has no causes to weigh")
+    return finite | typical
+
+
 def _listed(model: CausalModel, name: str, given: Iterable[ArrayLike] | None) -> Array:
     if given is None:
         raise InputError(f"{name!r} has no small, finite set of values; give its alternatives")

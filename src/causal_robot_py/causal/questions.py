@@ -1,11 +1,10 @@
 """Questions in plain data, as a ROS goal or a command line carries them."""
 
 import re
-from collections.abc import Iterable
 
 from causal_robot_py.causal.abduction import abduct
 from causal_robot_py.causal.attribution import Responsibility, responsibility
-from causal_robot_py.causal.candidates import Candidates, supports
+from causal_robot_py.causal.candidates import Candidates, default_candidates
 from causal_robot_py.causal.estimate import Estimate
 from causal_robot_py.causal.limits import DEFAULT_SAMPLES
 from causal_robot_py.causal.model import CausalModel
@@ -50,7 +49,7 @@ def blame(
     samples: int = DEFAULT_SAMPLES,
     seed: int = 0,
 ) -> Responsibility:
-    """Responsibility for an observed outcome; by default, that of its observed finite ancestors.
+    """Responsibility for an observed outcome; by default, that of `default_candidates`.
 
     blame(model, "held", {"wet": 1, "held": 0}).degrees["wet"]
     """
@@ -60,16 +59,8 @@ def blame(
         )
     worlds = abduct(model, observed, samples=samples, seed=seed)
     if candidates is None:
-        candidates = _finite_ancestors(model, outcome, observed)
+        candidates = default_candidates(model, outcome, observed)
     return responsibility(worlds, outcome, candidates)
-
-
-def _finite_ancestors(model: CausalModel, outcome: str, observed: Iterable[str]) -> Candidates:
-    ancestors = (model.ancestors([outcome]) - {outcome}).intersection(observed)
-    finite = supports(model, ancestors)
-    if not finite:
-        raise InputError(f"no finite ancestor of {outcome!r} was observed; name some candidates")
-    return finite
 
 
 def _parse_target(model: CausalModel, target: str) -> tuple[str, int, float | None]:

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from causal_robot_py.causal.abduction import abduct
 from causal_robot_py.causal.attribution import responsibility
-from causal_robot_py.causal.candidates import supports
+from causal_robot_py.causal.candidates import default_candidates
 from causal_robot_py.causal.changes import likeliest_changes
 from causal_robot_py.causal.errors import ImpossibleEvidenceError, TooFewSamplesError
 from causal_robot_py.causal.model import CausalModel
@@ -56,7 +56,7 @@ def about_observation(seen: ModelObserved, question: Question, model: CausalMode
     except (ImpossibleEvidenceError, TooFewSamplesError) as error:
         return Reply([opening, f"The model cannot account for it: {error}."], {"accounted": 0.0})
     ask = _why if question.kind == "outcome" else _least_change
-    reply = ask(worlds, seen, _candidates(model, seen.outcome, evidence))
+    reply = ask(worlds, seen, default_candidates(model, seen.outcome, evidence))
     return Reply(
         [opening, *reply.sentences], {"accounted": 1.0} | reply.figures, reply.responsibility
     )
@@ -70,22 +70,6 @@ def _as_variables(values: Mapping[str, float]) -> dict[str, ArrayLike]:
         name, index = (match[1], int(match[2])) if match else (label, 0)
         parts.setdefault(name, {})[index] = value
     return {name: [each[index] for index in sorted(each)] for name, each in parts.items()}
-
-
-def _candidates(model: CausalModel, outcome: str, observed: Mapping[str, object]) -> Values:
-    """The outcome's finite ancestors with all their values, and other draws with a typical one."""
-    ancestors = model.ancestors([outcome]) - {outcome}
-    names = [name for name in model.variables if name in ancestors]
-    draws = [name for name in names if model[name].kind != "equation"]
-    finite = supports(model, [name for name in names if name in observed or name in draws])
-    typical = {
-        name: np.quantile(model.trial_values[name], [0.5], 0, method="lower")
-        for name in draws
-        if name not in finite
-    }
-    if not finite and not typical:
-        raise InputError(f"{outcome!r} depends on no other variable, so it has no causes to weigh")
-    return finite | typical
 
 
 def _why(worlds: Worlds, seen: ModelObserved, candidates: Values) -> Reply:
