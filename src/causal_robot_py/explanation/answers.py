@@ -1,22 +1,20 @@
 """Answering a question about an episode, from its events alone."""
 
 from collections.abc import Sequence
-from typing import TypeVar
 
 from causal_robot_py.causal.model import CausalModel
 from causal_robot_py.core.episode import Episode, Step
-from causal_robot_py.core.errors import InputError
 from causal_robot_py.core.events import ModelObserved
 from causal_robot_py.core.explanation import Explanation, Question
-from causal_robot_py.explanation import wording
+from causal_robot_py.core.plan_events import PlanStarted
 from causal_robot_py.explanation.choices import why_decision, why_not
 from causal_robot_py.explanation.describe import describe, describe_step, ending
+from causal_robot_py.explanation.grid import about_plan
 from causal_robot_py.explanation.outcome import why_outcome
 from causal_robot_py.explanation.own_model import about_observation, outcome_of
+from causal_robot_py.explanation.plan_log import up_to
 from causal_robot_py.explanation.what_if import least_change, what_if
 from causal_robot_py.explanation.wording import Reply
-
-Item = TypeVar("Item")
 
 _MIDDLE = (0.0, 0.0)
 
@@ -39,25 +37,19 @@ def answer(episode: Episode, question: Question, model: CausalModel | None = Non
     """
     steps = episode.steps
     if not steps and (observations := episode.every(ModelObserved)):
-        seen = _up_to(observations, question.step)[-1]
+        seen = up_to(observations, question.step)[-1]
         outcome, reply = outcome_of(seen), about_observation(seen, question, model)
+    elif not steps and episode.every(PlanStarted):
+        outcome, reply = about_plan(episode, question)
     else:
         outcome = episode.end.outcome if episode.end else "unfinished"
-        reply = _about_tower(episode, _up_to(steps, question.step), question)
+        reply = _about_tower(episode, up_to(steps, question.step), question)
     return Explanation(
         outcome=outcome,
         text=" ".join(reply.sentences),
         responsibility=reply.responsibility,
         figures=reply.figures,
     )
-
-
-def _up_to(items: Sequence[Item], step: int | None) -> Sequence[Item]:
-    if step and step > len(items):
-        raise InputError(
-            f"there is no step {step}; the episode has {wording.count(len(items), 'step')}"
-        )
-    return items[:step]
 
 
 def _about_tower(episode: Episode, steps: Sequence[Step], question: Question) -> Reply:

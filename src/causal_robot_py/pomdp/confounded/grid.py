@@ -3,6 +3,8 @@
 from functools import cached_property
 from typing import Annotated
 
+import numpy as np
+from numpy.typing import NDArray
 from pydantic import Field, field_validator, model_validator
 
 from causal_robot_py.core.data import Data
@@ -62,6 +64,13 @@ class Grid(Dynamics, _Versioned):
     def layout(self) -> Layout:
         """The map's cells."""
         return Layout(self.map)
+
+    @property
+    def arrival_rewards(self) -> NDArray[np.float64]:
+        """What a move earns, by the state that it lands in."""
+        rewards = self.rewards.step + self.rewards.goal * self.layout.is_goal.astype(float)
+        rewards[self.layout.collision] += self.rewards.collision
+        return rewards
 
     @property
     def believed(self) -> Dynamics:

@@ -37,16 +37,12 @@ def grid_model(
     grid: Grid, dynamics: Dynamics, transitions: str, steps: int | None = None
 ) -> TabularModel:
     """The map with these dynamics. Moves are derived once, and laid over every cell (Eq. 4.3)."""
-    layout, rewards = grid.layout, grid.rewards
+    layout = grid.layout
     states = np.flatnonzero(~layout.is_final)
     moves = cached_moves(dynamics)[layout.in_field[states].astype(int)]
     row, reflex, action, x, y = where = moves.nonzero()
     reached = layout.landing(states[row], np.stack([x, y], axis=-1) - 1)
-    reward = (
-        rewards.step
-        + rewards.goal * layout.is_goal[reached]
-        + rewards.collision * (reached == layout.collision)
-    )
+    reward = grid.arrival_rewards[reached]
     task = Task(
         states=layout.names,
         actions=ACTIONS,
