@@ -21,6 +21,7 @@ from causal_robot.action import (
     Explain,
     GoToPose,
     PlaceBlock,
+    Plan,
     PredictStability,
 )
 from causal_robot_py.core.errors import CausalRobotError, ErrorCode, InputError
@@ -47,6 +48,7 @@ class Client(Peers):
         self.node = node
         self.build_tower = RemoteAction(node, BuildTower, "build_tower", _HOUR)
         self.place_block = RemoteAction(node, PlaceBlock, "place_block", _HOUR)
+        self.plan = RemoteAction(node, Plan, "plan", _HOUR)
         self.predict = RemoteAction(node, PredictStability, "predict_stability", timeout=30)
         self.query = RemoteAction(node, CausalQuery, "causal_query", timeout=60)
         self.explainer = RemoteAction(node, Explain, "explain", timeout=60)
