@@ -8,6 +8,7 @@ from causal_robot_py.core.pose import Pose
 from causal_robot_py.core.scene import Scene
 from causal_robot_py.files.robot import load_robot
 from causal_robot_py.files.settings import MotionSettings, Settings
+from causal_robot_py.files.sim_settings import SimSettings
 from causal_robot_py.motion.builtin_planner import BuiltinPlanner
 from causal_robot_py.motion.manipulator import Manipulator
 from causal_robot_py.sim.drive import SimDrive
@@ -30,7 +31,7 @@ class Rig:
         self.robot = load_robot(self.name)
         table, motion = SETTINGS.table, SETTINGS.motion
         self.start = scatter_blocks(self.count, SETTINGS.blocks, table, self.seed)
-        self.world = World(self.robot, table, self.start, self.slip)
+        self.world = World(self.robot, table, self.start, SimSettings(placement_error=self.slip))
         self.drive = SimDrive(self.world, self.robot)
         self.planner = BuiltinPlanner(self.robot, motion.speed)
         self.arm = Manipulator(self.robot, table, motion, self.planner, self.drive)

@@ -20,7 +20,7 @@ def seen_by(rig):
         rig.world.robot.link_pose(profile.frame),
     )
     renderer = Renderer(rig.robot, SETTINGS.table, SETTINGS.blocks)
-    image = renderer.render(rig.drive.positions(), rig.world.blocks(), pose, lens)
+    image = renderer.render(rig.world.snapshot(), pose, lens)
     markers = MarkerDetector("DICT_4X4_50").detect(cv2.cvtColor(image, cv2.COLOR_RGB2GRAY))
     camera = Camera.from_info(640, 480, lens.matrix.ravel(), [0] * 5, "plumb_bob", [0] * 12, False)
     return locate_blocks(markers, camera, pose, SETTINGS.blocks, SETTINGS.table.height)

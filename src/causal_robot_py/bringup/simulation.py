@@ -10,7 +10,7 @@ from causal_robot_py.blackbox.repair import finish_if_cut
 from causal_robot_py.bringup.isolation import local_environment, private_domain
 from causal_robot_py.bringup.nodes import NODES, simulated_suite
 from causal_robot_py.bringup.supervisor import Supervisor
-from causal_robot_py.files.settings import BlackboxSettings, Settings
+from causal_robot_py.files.settings import Settings
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,10 @@ def run_simulation(
     Meanwhile this process has the nodes' environment, so a ROS client in it finds them alone.
     """
     bag = folder.resolve() / "bag"
-    blackbox = BlackboxSettings(folder=str(bag.parent), name=bag.name)
+    # A simulation must not sign with the key that vouches for the real robot's logs.
+    key = settings.blackbox.key or str(bag.parent / "nodes" / "signing.key")
+    where = {"folder": str(bag.parent), "name": bag.name, "key": key}
+    blackbox = settings.blackbox.model_copy(update=where)
     nodes = simulated_suite(settings.model_copy(update={"blackbox": blackbox}))
     supervisor, shell = Supervisor(folder / "nodes"), dict(os.environ)
     with private_domain(shell.get("ROS_DOMAIN_ID")) as domain:

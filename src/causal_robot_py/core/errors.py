@@ -1,5 +1,7 @@
 """The errors that reach a user, each with the code that ROS results carry."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from enum import IntEnum
 
 
@@ -46,3 +48,13 @@ class CancelledError(CausalRobotError):
 
     def __init__(self, message: str = "cancelled", code: ErrorCode = ErrorCode.CANCELLED) -> None:
         super().__init__(message, code)
+
+
+@contextmanager
+def unless_unreachable() -> Iterator[None]:
+    """Go on without a motion that cannot be planned. Any other failure is raised."""
+    try:
+        yield
+    except CausalRobotError as error:
+        if error.code != ErrorCode.UNREACHABLE:
+            raise

@@ -15,6 +15,7 @@ from causal_robot_py.core.scene import Scene
 FORMAT_VERSION = 1
 
 Outcome = Literal["stood", "fell", "declined", "aborted"]
+Verdict = Literal["release", "correct", "put back"]
 
 
 class NodeStarted(Data):
@@ -76,7 +77,7 @@ class LookedBeforeRelease(Data):
     """Where the block was seen; None if it was hidden."""
     p_stable: float
     """If it is let go here. For a hidden block, under the placement noise."""
-    verdict: Literal["release", "correct", "put back"]
+    verdict: Verdict
 
 
 class LookedAfterRelease(Data):

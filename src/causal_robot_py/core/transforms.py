@@ -25,6 +25,11 @@ def to_pose(matrix: Transform) -> Pose:
     return Pose(position=matrix[:3, 3].tolist(), orientation=orientation.tolist())
 
 
+def compose(outer: Pose, inner: Pose) -> Pose:
+    """The pose of a frame that is at `inner` in the frame at `outer`."""
+    return to_pose(to_matrix(outer) @ to_matrix(inner))
+
+
 def look_at(eye: Vector3, target: Vector3) -> Pose:
     """The pose of a level optical frame at `eye`."""
     forward = np.subtract(target, eye) / math.dist(target, eye)

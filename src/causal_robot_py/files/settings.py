@@ -16,13 +16,13 @@ from causal_robot_py.core.pose import Vector2, Vector3
 from causal_robot_py.core.scene import BlockSet
 from causal_robot_py.core.table import Table
 from causal_robot_py.files.blackbox_settings import BlackboxSettings
+from causal_robot_py.files.calibration import Calibration
 from causal_robot_py.files.planner_settings import PlannerSettings
+from causal_robot_py.files.sim_settings import SimSettings
 from causal_robot_py.files.yaml_file import read_yaml
 
-MAX_SIMULATED_BLOCKS = 6
 _DEEPEST = 5
 
-Slip = Annotated[float, Field(ge=-0.2, le=0.2)]
 Timeout = Annotated[float, Field(ge=0.05, le=5.0)]
 
 
@@ -69,17 +69,15 @@ class SafetySettings(Data):
     """The arm stops when the task node has been silent for this many seconds."""
 
 
-class SimSettings(Data):
-    """The embedded robot's world."""
+class ReleaseSettings(Data):
+    """The look before a block is let go."""
 
-    blocks: Annotated[int, Field(ge=2, le=MAX_SIMULATED_BLOCKS)] = 3
-    """How many blocks lie on the table."""
-    seed: Annotated[int, Field(ge=0, lt=2**32)] = 0
-    """Chooses where they lie."""
-    placement_error: tuple[Slip, Slip] = (0.0, 0.0)
-    """Each block slips by this x and y, in metres, as it is released."""
-    max_speed: Annotated[float, Field(ge=0.1, le=100.0)] = 20.0
-    """While the robot moves, simulated time runs up to this many times faster than real time."""
+    look: Literal["correct", "record", "skip"] = "correct"
+    """Measure the held block and correct it, only record where it is, or skip the look."""
+    tolerance: Annotated[float, Field(ge=0.0005, le=0.05)] = 0.005
+    """A held block that is further than this from its aim is corrected, in metres."""
+    corrections: Annotated[int, Field(ge=1, le=10)] = 4
+    """After this many, the block is let go if it is likely enough to stand, or else put back."""
 
 
 class Settings(Data):
@@ -89,17 +87,26 @@ class Settings(Data):
     """The name of a built-in robot profile, or the path of a profile."""
     table: Table = Table()
     blocks: BlockSet = BlockSet()
+    calibration: Calibration = Calibration()
     noise: Noise = Noise()
     rule: DecisionRule = DecisionRule()
     policy: Policy = "greedy"
-    """How a placement is chosen: greedy (most likely to stand) or centre."""
+    """How a placement is chosen: greedy (most likely to stand), despot (plans ahead) or centre."""
     model: str = ""
     """A causal model of your own, as module:function or file.py:function."""
     planner: PlannerSettings = PlannerSettings()
+    release: ReleaseSettings = ReleaseSettings()
     motion: MotionSettings = MotionSettings()
     safety: SafetySettings = SafetySettings()
     blackbox: BlackboxSettings = BlackboxSettings()
     sim: SimSettings = SimSettings()
+
+    @model_validator(mode="after")
+    def _calibration_is_this_robots(self) -> "Settings":
+        calibrated = self.calibration.robot
+        if calibrated and Path(calibrated).stem != Path(self.robot).stem:
+            raise ValueError(f"the calibration is for {calibrated}, and the robot is {self.robot}")
+        return self
 
     @classmethod
     def from_parameters(cls, parameters: Mapping[str, Any]) -> "Settings":

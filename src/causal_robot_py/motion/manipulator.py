@@ -1,20 +1,22 @@
 """Running the stages on a robot, and picking up where an interrupted motion left off."""
 
+import math
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
-from causal_robot_py.core.errors import CausalRobotError, ErrorCode, InputError
+from causal_robot_py.core.errors import CausalRobotError, ErrorCode, InputError, unless_unreachable
 from causal_robot_py.core.pose import Pose
 from causal_robot_py.core.scene import Block, Scene
 from causal_robot_py.core.table import Table
 from causal_robot_py.core.trajectory import Joints, Trajectory
 from causal_robot_py.files.robot import RobotProfile
-from causal_robot_py.files.settings import MotionSettings
+from causal_robot_py.files.settings import MotionSettings, Settings
 from causal_robot_py.motion.gaze import aim_head
 from causal_robot_py.motion.grasps import Grasp, grasps
 from causal_robot_py.motion.limits import LimitGuard
-from causal_robot_py.motion.ports import Drive, Planner
+from causal_robot_py.motion.ports import ARRIVAL_TOLERANCE, Drive, Planner
+from causal_robot_py.motion.sight import Sight
 from causal_robot_py.motion.stages import STAGES, Plan, StagePlanner, after
 from causal_robot_py.motion.surroundings import Surroundings
 
@@ -27,6 +29,7 @@ _GAZE_HEIGHT = 0.12
 _HEAD_CHECKS = 10
 _MAX_TARGET_TILT = 0.02
 _BLOCK_FIT = 0.003
+_NEARBY = 0.1
 
 
 @dataclass
@@ -37,6 +40,8 @@ class _Job:
     target: Pose
     stage: str
     """The last one to start; `lift` as soon as the grasp is confirmed."""
+    paused_at: Joints | None = None
+    """Where the arm was left, if that stage ran to its end."""
 
 
 class Manipulator:
@@ -53,17 +58,34 @@ class Manipulator:
         settings: MotionSettings,
         planner: Planner,
         drive: Drive,
+        camera: str | Pose | None = None,
     ) -> None:
+        """With `camera`, its frame or its pose, placements keep the block in view if they can."""
         self._robot = robot
         self._table = table
         self._settings = settings
         self._planner = planner
         self._drive = drive
         self._stages = StagePlanner(planner, robot.gripper, settings)
+        self._best_first = [self._stages]
+        if camera:
+            self._best_first.insert(0, replace(self._stages, sight=Sight(planner, camera)))
         self._limits = LimitGuard(robot)
         self._blocks: dict[int, Block] = {}
         self._job: _Job | None = None
         self._has_used_hand = False
+
+    @classmethod
+    def for_settings(
+        cls, settings: Settings, robot: RobotProfile, planner: Planner, drive: Drive
+    ) -> "Manipulator":
+        """One that keeps the held block in view, unless nobody will look."""
+        calibration = settings.calibration
+        camera = calibration.pose if calibration.external else robot.camera.frame
+        looks = settings.release.look != "skip"
+        return cls(
+            robot, settings.table, settings.motion, planner, drive, camera if looks else None
+        )
 
     def check_reach(self, scene: Scene, block_id: int, target: Pose) -> None:
         """Raise unless the pick and place can be planned from where the arm is."""
@@ -78,9 +100,9 @@ class Manipulator:
             raise InputError(f"there is no stage {stop_after!r}; they are {', '.join(STAGES)}")
         self._check(scene, target)
         job = self._job
-        if job and job.stage in _HOLDING and job.grasp.block.id == block_id:
+        if job and job.grasp.block.id == block_id and self._can_go_on(job):
             self.see(scene)
-            plan = self._plan_from_hand(job, target)
+            plan = self._plan_onward(job, target)
         else:
             block = scene.block(block_id)
             self._check_hand_is_empty(block)
@@ -118,15 +140,31 @@ class Manipulator:
         raise _unreachable(f"no collision-free motion to the {name} pose was found")
 
     def look(self, report: Report) -> None:
-        """Aim the head at the blocks."""
+        """Aim the head at the blocks, and at the one in the hand."""
         start = self._start()
         point = (*self._table.focus, self._table.height + _GAZE_HEIGHT)
+        if self._job and self._job.stage in _HOLDING:
+            x, y, z = self._job.target.position
+            point = (x, y, (z + point[2]) / 2)
         goal = aim_head(self._planner, self._robot, start, point)
         if any(abs(start[joint] - goal[joint]) > 0.01 for joint in goal):
             turn = self._stages.direct(start, goal, self._settings.speed)
             self._check_head(start, turn)
             report("look")
             self._drive.follow(turn)
+
+    def show(self, pose: Pose, report: Report) -> None:
+        """Hold the block that is in the hand at `pose`, in the air, and look at it."""
+        job = self._job
+        if not job or job.stage not in _HOLDING:
+            raise InputError("the hand holds no block to show")
+        around = self._around(job.grasp.block.id)
+        if not (carry := self._stages.hold_at(self._start(), job.grasp, pose, around)):
+            raise _unreachable(f"the block in the hand cannot be held at {_point(pose)}")
+        job.target = pose
+        self._run(job, {"carry": carry}, report)
+        with unless_unreachable():
+            self.look(report)
 
     def see(self, scene: Scene) -> None:
         """Keep clear of this scene's blocks from now on."""
@@ -180,13 +218,14 @@ class Manipulator:
         if not (candidates := list(grasps(block, self._robot.gripper))):
             raise _unreachable(f"block {block.id} is too wide for the hand")
         tried = picked = False
-        for grasp in self._stages.placeable(start, self._heeding(candidates), target, around):
-            tried = True
-            for pick in self._stages.picks(start, grasp, around):
-                picked = True
-                for place in self._stages.places(after(start, pick), grasp, target, around):
-                    return grasp, pick | place
-                break  # Another posture for the same grasp seldom helps the place.
+        for stages in self._best_first:
+            for grasp in stages.placeable(start, self._heeding(candidates), target, around):
+                tried = True
+                for pick in stages.picks(start, grasp, around):
+                    picked = True
+                    for place in stages.places(after(start, pick), grasp, target, around):
+                        return grasp, pick | place
+                    break  # Another posture for the same grasp seldom helps the place.
         failure = f"cannot be set down at {_point(target)}"
         if tried and not picked:
             failure = f"at {_point(block.pose)} cannot be picked up"
@@ -198,14 +237,39 @@ class Manipulator:
             self._drive.raise_if_stopped()
             yield grasp
 
-    def _plan_from_hand(self, job: _Job, target: Pose) -> Plan:
+    def _is_paused_after(self, job: _Job, stage: str) -> bool:
+        """Whether that stage was the last to run, to its end, and the arm has not moved since."""
+        now, then = self._drive.positions(), job.paused_at
+        if job.stage != stage or then is None:
+            return False
+        return all(abs(now[j] - then[j]) < ARRIVAL_TOLERANCE for j in self._robot.arm.joints)
+
+    def _can_go_on(self, job: _Job) -> bool:
+        return job.stage in _HOLDING or self._is_paused_after(job, "approach")
+
+    def _plan_onward(self, job: _Job, target: Pose) -> Plan:
         start, around = self._start(), self._around(job.grasp.block.id)
+        plan = None
+        if job.stage == "approach":
+            if not (taking := self._stages.close_on(start, job.grasp, around)):
+                raise _unreachable(f"block {job.grasp.block.id} cannot be lifted")
+            return taking | self._plan_from_hand(after(start, taking), job, target)
+        if self._is_paused_after(job, "lower"):
+            if target == job.target:
+                plan = self._stages.let_go(start, job.grasp, target, around)
+            elif math.dist(target.position, job.target.position) < _NEARBY:
+                plan = self._stages.shift(start, job.grasp, target, around)
+        return plan or self._plan_from_hand(start, job, target)
+
+    def _plan_from_hand(self, start: Joints, job: _Job, target: Pose) -> Plan:
+        around = self._around(job.grasp.block.id)
         plan: Plan = {}
         if self._stages.is_cramped(start, job.grasp, around):
             lift = self._stages.lift(start, job.grasp, around)
             plan = {"lift": lift} if lift else {}
-        for place in self._stages.places(after(start, plan), job.grasp, target, around):
-            return plan | place
+        for stages in self._best_first:
+            for place in stages.places(after(start, plan), job.grasp, target, around):
+                return plan | place
         raise _unreachable(f"the block in the hand cannot be set down at {_point(target)}")
 
     def _put_down(self, report: Report) -> None:
@@ -216,7 +280,7 @@ class Manipulator:
             return
         block = job.grasp.block
         if job.stage in _HOLDING:
-            plan = self._plan_from_hand(job, block.pose)
+            plan = self._plan_from_hand(self._start(), job, block.pose)
             job.target = block.pose
         else:
             start = self._start()
@@ -234,7 +298,7 @@ class Manipulator:
         self._job, block, self._has_used_hand = job, job.grasp.block, True
         for stage, trajectory in plan.items():
             report(stage)
-            job.stage = stage
+            job.stage, job.paused_at = stage, None
             if stage == "release":
                 self._blocks[block.id] = block.at(job.target)
             self._drive.follow(trajectory, may_stall=stage == "grasp")
@@ -243,6 +307,7 @@ class Manipulator:
                 job.stage = "lift"
             elif stage in _HOLDING:
                 self._confirm_held(job, f"block {block.id} fell from the hand")
+        job.paused_at = self._drive.positions()
         if job.stage == "retreat":
             self._job = None
 

@@ -2,17 +2,19 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 
 import numpy as np
 
 from causal_robot_py.core.pose import Pose
 from causal_robot_py.core.trajectory import Joints, Trajectory
-from causal_robot_py.core.transforms import Transform
+from causal_robot_py.core.transforms import Transform, to_pose
 from causal_robot_py.files.robot import GripperProfile
 from causal_robot_py.files.settings import MotionSettings
 from causal_robot_py.motion.grasps import Grasp, equivalent_poses
 from causal_robot_py.motion.ports import Planner
+from causal_robot_py.motion.sight import Sight
 from causal_robot_py.motion.surroundings import Surroundings
 from causal_robot_py.motion.timing import RAMP_TIME, allowed_speed, time_path
 
@@ -36,6 +38,8 @@ class StagePlanner:
     planner: Planner
     gripper: GripperProfile
     settings: MotionSettings
+    sight: Sight | None = None
+    """With this, a block is only set down in a posture that leaves a side of it in view."""
 
     def placeable(
         self, start: Joints, grasps: Iterable[Grasp], target: Pose, around: Surroundings
@@ -47,12 +51,11 @@ class StagePlanner:
             hand = grasp.hand(pose, up=self.settings.release_height)
             key = np.rint(hand * 1e4).astype(int).tobytes()
             if key not in verdicts:
-                ends = (
-                    (hand, around.holding(grasp.block_in_hand)),
-                    (grasp.drawn_back(hand, _STANDOFF), around),
+                postures = partial(self.planner.postures, self.gripping(start, grasp))
+                placing = postures(hand, around.holding(grasp.block_in_hand))
+                verdicts[key] = any(self.shows(p, grasp, pose) for p in placing) and any(
+                    postures(grasp.drawn_back(hand, _STANDOFF), around)
                 )
-                gripping = self.gripping(start, grasp)
-                verdicts[key] = all(any(self.planner.postures(gripping, *end)) for end in ends)
             return verdicts[key]
 
         for grasp in grasps:
@@ -72,12 +75,9 @@ class StagePlanner:
         for posture in islice(postures, _POSTURES_TRIED):
             if not (approach := self.planner.plan_straight(posture, grasp.hand(pose), lying)):
                 continue
-            closing = self.fingers(posture, grasp.width - self.gripper.squeeze)
-            lift = self.lift(posture | approach.end, grasp, around)
-            if lift is None or self.is_cramped(posture | lift.end, grasp, around):
-                continue
-            if reach := self.planner.plan(start, posture, roomy):
-                yield dict(zip(STAGES, (opening, reach, approach, closing, lift), strict=False))
+            taking = self.close_on(posture | approach.end, grasp, around)
+            if taking and (reach := self.planner.plan(start, posture, roomy)):
+                yield {"open": opening, "reach": reach, "approach": approach, **taking}
 
     def places(
         self, start: Joints, grasp: Grasp, target: Pose, around: Surroundings
@@ -91,8 +91,42 @@ class StagePlanner:
             postures = self.planner.postures(gripping, grasp.hand(pose, up=_HOVER), roomy)
             for posture in islice(postures, _POSTURES_TRIED):
                 ending = self.set_down(posture | fingers, grasp, pose, around)
-                if ending and (carry := self.planner.plan(gripping, posture, roomy)):
+                if not ending or not self.shows(posture | ending["lower"].end, grasp, pose):
+                    continue
+                if carry := self.planner.plan(gripping, posture, roomy):
                     yield {"carry": carry, **ending}
+
+    def shift(self, start: Joints, grasp: Grasp, target: Pose, around: Surroundings) -> Plan | None:
+        """From one place to another nearby: up, straight across and down, keeping the posture."""
+        hand = self.planner.frame_pose(start, self.gripper.frame)
+        held = grasp.block.at(to_pose(hand @ np.linalg.inv(grasp.hand_in_block)))
+        pose = equivalent_poses(held, target)[0]
+        if not (lift := self.lift(start, grasp, around)):
+            return None
+        start = start | lift.end
+        across = self._carry_straight(start, grasp.hand(pose, up=_HOVER), grasp, around)
+        ending = across and self.set_down(start | across.end, grasp, pose, around)
+        return {"lift": lift, "carry": across, **ending} if across and ending else None
+
+    def hold_at(
+        self, start: Joints, grasp: Grasp, pose: Pose, around: Surroundings
+    ) -> Trajectory | None:
+        """From the block lifted to the block held in the air at `pose`, which may be tilted."""
+        roomy = around.holding(grasp.block_in_hand).padded(self.settings.clearance)
+        gripping = self.gripping(start, grasp)
+        postures = islice(self.planner.postures(gripping, grasp.hand(pose), roomy), _POSTURES_TRIED)
+        return next(filter(None, (self.planner.plan(gripping, p, roomy) for p in postures)), None)
+
+    def shows(self, joints: Joints, grasp: Grasp, pose: Pose) -> bool:
+        """Whether the posture keeps the block at `pose` in sight, if that is asked for."""
+        return self.sight is None or self.sight.shows(joints, grasp.block.at(pose))
+
+    def close_on(self, start: Joints, grasp: Grasp, around: Surroundings) -> Plan | None:
+        """From the open hand around the block to the block lifted."""
+        lift = self.lift(start, grasp, around)
+        if lift is None or self.is_cramped(start | lift.end, grasp, around):
+            return None
+        return {"grasp": self.fingers(start, grasp.width - self.gripper.squeeze), "lift": lift}
 
     def lift(self, start: Joints, grasp: Grasp, around: Surroundings) -> Trajectory | None:
         """Straight up from where the hand is."""

@@ -1,7 +1,7 @@
 """The loop's robot, made of the other nodes' actions."""
 
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -9,10 +9,10 @@ from typing import Any
 from rclpy.node import Node
 
 from causal_robot.action import GoToPose, LatchScene, PickAndPlace, SelectPlacement
-from causal_robot_py.core.decision import Decision
-from causal_robot_py.core.errors import ErrorCode
+from causal_robot_py.core.decision import Decision, PlacementRequest, Policy
+from causal_robot_py.core.errors import ErrorCode, unless_unreachable
 from causal_robot_py.core.events import Payload
-from causal_robot_py.core.pose import Pose, Vector2
+from causal_robot_py.core.pose import Pose
 from causal_robot_py.core.scene import Scene
 from causal_robot_py.ros import convert
 from causal_robot_py.ros.action_client import RemoteAction, checked
@@ -52,51 +52,54 @@ class RemoteRobot:
 
     peers: Peers
     cancelled: threading.Event
-    policy: str
+    policy: Policy | None
     log_event: Callable[[str, Payload], None]
     report_status: Callable[[str], None]
+    _holding: bool = False
 
     def look(self) -> Scene:
         """Clear the arm from view, aim the head and latch a scene."""
-        for pose in ("ready", "look"):
-            goal = GoToPose.Goal(name=pose, needs_heartbeat=True)
-            self.peers.go_to.call(goal, self.cancelled, partial(self._relay, lambda _: None))
-        return convert.to_scene(self.peers.latch.call(LatchScene.Goal(), self.cancelled).scene)
+        self._go_to("ready")
+        self._go_to("look")
+        return self._latch(None)
 
-    def choose(
-        self,
-        scene: Scene,
-        block: int,
-        base: int,
-        seed: int,
-        position: Vector2 | None,
-        unreachable: Sequence[Vector2],
-    ) -> Decision:
-        """Choose by the policy, avoiding `unreachable`; or assess the placement at `position`."""
-        goal = SelectPlacement.Goal(
-            scene=convert.scene_msg(scene),
-            block=block,
-            base=base,
-            policy=self.policy,
-            position=convert.floats(position or ()),
-            unreachable=convert.floats(value for xy in unreachable for value in xy),
-            seed=seed,
-        )
+    def glance(self, held: int | None) -> Scene:
+        """Aim the head, unless the arm is in its way, and latch a scene."""
+        with unless_unreachable():
+            self._go_to("look")
+        return self._latch(held)
+
+    def choose(self, request: PlacementRequest) -> Decision:
+        """Ask the policy."""
+        goal = convert.select_goal(request.model_copy(update={"policy": self.policy}))
         return convert.to_decision(self.peers.select.call(goal, self.cancelled).decision)
 
     def can_place(self, scene: Scene, block: int, target: Pose) -> bool:
         """Whether the arm can make this pick and place."""
         return self.peers.can_place(scene, block, target, self.cancelled)
 
-    def place(self, scene: Scene, block: int, target: Pose, report: Callable[[str], None]) -> None:
-        """Pick the block and place it, unless the black box would miss it."""
-        self.peers.recorder.require(self.cancelled)
+    def place(
+        self, scene: Scene, block: int, target: Pose, report: Callable[[str], None], until: str
+    ) -> None:
+        """Pick and place. No block is picked up if the black box would miss it."""
+        if not self._holding:
+            self.peers.recorder.require(self.cancelled)
         goal = _pick_goal(scene, block, target, plan_only=False)
+        goal.stop_after = until
         self.peers.pick.call(goal, self.cancelled, partial(self._relay, report))
+        self._holding = until != "retreat"
 
     def log(self, episode: str, payload: Payload) -> None:
         """Send an event to the black box."""
         self.log_event(episode, payload)
+
+    def _go_to(self, pose: str) -> None:
+        goal = GoToPose.Goal(name=pose, needs_heartbeat=True)
+        self.peers.go_to.call(goal, self.cancelled, partial(self._relay, lambda _: None))
+
+    def _latch(self, held: int | None) -> Scene:
+        goal = LatchScene.Goal(held=-1 if held is None else held)
+        return convert.to_scene(self.peers.latch.call(goal, self.cancelled).scene)
 
     def _relay(self, report_stage: Callable[[str], None], feedback: Any) -> None:
         if feedback.waiting:

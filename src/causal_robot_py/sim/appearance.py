@@ -25,6 +25,7 @@ def table_parts(table: Table) -> list[tuple[Vector3, Vector3]]:
 
 def cube_face(cubes: BlockSet, block_id: int) -> Grey:
     """A whole face: the marker in its white margin."""
-    margin = round(_MARKER_PIXELS * (cubes.size / cubes.marker_size - 1) / 2)
-    marker = marker_image(cubes.dictionary, block_id, _MARKER_PIXELS)
+    ratio = cubes.size_of(block_id) / cubes.marker_size_of(block_id)
+    margin = round(_MARKER_PIXELS * (ratio - 1) / 2)
+    marker = marker_image(cubes.dictionary, cubes.markers_of(block_id)[0], _MARKER_PIXELS)
     return np.pad(marker, margin, constant_values=255)

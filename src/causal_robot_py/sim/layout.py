@@ -17,10 +17,10 @@ _MAX_YAW = 0.5
 def scatter_blocks(count: int, block_set: BlockSet, table: Table, seed: int) -> list[Block]:
     """Blocks 0 to `count` - 1, each flat on the table at a random spot in its own slot."""
     random = np.random.default_rng(seed)
-    side = block_set.size
     blocks = []
     for block_id, slot in enumerate(_SLOTS[:count]):
+        side, mass = block_set.size_of(block_id), block_set.mass_of(block_id)
         x, y = table.focus + slot + random.uniform(-_SCATTER, _SCATTER, 2)
         pose = Pose.upright(x, y, table.height + side / 2, random.uniform(-_MAX_YAW, _MAX_YAW))
-        blocks.append(Block(id=block_id, pose=pose, size=(side, side, side), mass=block_set.mass))
+        blocks.append(Block(id=block_id, pose=pose, size=(side, side, side), mass=mass))
     return blocks

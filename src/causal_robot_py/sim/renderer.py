@@ -5,13 +5,14 @@ import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 import pybullet
 from numpy.typing import NDArray
 
-from causal_robot_py.core.pose import Pose, Vector3
+from causal_robot_py.core.pose import Pose, Vector2, Vector3
 from causal_robot_py.core.scene import Block, BlockSet
 from causal_robot_py.core.table import Table
 from causal_robot_py.core.trajectory import Joints
@@ -23,7 +24,7 @@ from causal_robot_py.sim.body import RobotBody
 
 _OVERSAMPLING = 2
 """PyBullet's software renderer has no anti-aliasing, without which corners jump by pixels."""
-_NEAR, _FAR = 0.05, 20.0
+_NEAR, _FAR = 0.1, 20.0
 _NOTHING = 0.9999
 """The depth buffer exceeds this where nothing was drawn."""
 _BACKDROP = (196, 204, 214, 255)
@@ -47,6 +48,14 @@ class Lens:
         return np.array([[focal, 0, cx], [0, focal, cy], [0, 0, 1]])
 
 
+class Snapshot(NamedTuple):
+    """One state of the world."""
+
+    joints: Joints
+    blocks: Sequence[Block]
+    robot_offset: Vector2 = (0.0, 0.0)
+
+
 class Renderer:
     """Draws any state of the world, in a PyBullet client of its own."""
 
@@ -55,6 +64,7 @@ class Renderer:
         self._block_set = block_set
         self._cubes: dict[int, int] = {}
         self._robot = RobotBody(self._client, robot)
+        self._base = self._client.getBasePositionAndOrientation(self._robot.id)
         for name, link in self._robot.links.items():
             is_trim = name in robot.gripper.links or link % 3 == 1
             self._client.changeVisualShape(
@@ -63,12 +73,12 @@ class Renderer:
         for (x, y, z), size in table_parts(table):
             self._add_box((table.centre[0] + x, table.centre[1] + y, z), size, _WOOD)
 
-    def render(
-        self, joints: Joints, blocks: Sequence[Block], camera: Pose, lens: Lens
-    ) -> NDArray[np.uint8]:
+    def render(self, state: Snapshot, camera: Pose, lens: Lens) -> NDArray[np.uint8]:
         """An RGB image from the optical frame `camera`."""
-        self._robot.teleport(joints)
-        for block in blocks:
+        self._robot.teleport(state.joints)
+        base = np.add(self._base[0], (*state.robot_offset, 0.0))
+        self._client.resetBasePositionAndOrientation(self._robot.id, base, self._base[1])
+        for block in state.blocks:
             if block.id not in self._cubes:
                 self._cubes[block.id] = self._add_cube(block.id)
             self._client.resetBasePositionAndOrientation(
@@ -98,7 +108,9 @@ class Renderer:
 
     def _add_cube(self, block_id: int) -> int:
         cubes = self._block_set
-        shape = self._client.createVisualShape(pybullet.GEOM_MESH, **_cube_mesh(cubes.size))
+        shape = self._client.createVisualShape(
+            pybullet.GEOM_MESH, **_cube_mesh(cubes.size_of(block_id))
+        )
         body: int = self._client.createMultiBody(0, -1, shape)
         with tempfile.TemporaryDirectory() as folder:
             path = str(Path(folder) / f"{block_id}.png")

@@ -12,11 +12,13 @@ from causal_robot_py.core.scene import Block
 from causal_robot_py.core.table import Table
 from causal_robot_py.core.trajectory import Trajectory
 from causal_robot_py.files.robot import RobotProfile
+from causal_robot_py.files.sim_settings import SimSettings
 from causal_robot_py.physics.bullet import FRICTION, add_block, connect
 from causal_robot_py.sim.body import RobotBody
 from causal_robot_py.sim.controller import Controller
 from causal_robot_py.sim.linkages import link_up
-from causal_robot_py.sim.slip import Slip
+from causal_robot_py.sim.mishaps import Mishaps
+from causal_robot_py.sim.renderer import Snapshot
 
 TICK = 0.02
 """The world advances by this many seconds at a time."""
@@ -32,8 +34,10 @@ _STILL = 0.002
 _JITTER = 0.01
 """The solver shakes a standing tower or a loaded joint this fast; a fall is soon faster."""
 _SETTLING_TICKS = 10
+_CLOSING = 0.005
 _NEAR = 0.03
 """Farther than any part of a robot travels in a tick."""
+_FAULTLESS = SimSettings()
 
 
 class World:
@@ -47,7 +51,7 @@ class World:
         robot: RobotProfile,
         table: Table,
         blocks: Sequence[Block],
-        placement_error: Vector2 = (0.0, 0.0),
+        sim: SimSettings = _FAULTLESS,
     ) -> None:
         self._client = client = connect()
         client.setPhysicsEngineParameter(**_SOLVER)
@@ -67,11 +71,11 @@ class World:
         }
         self._driven = [joint for joints in robot.controllers.values() for joint in joints]
         self._relaxed = dict.fromkeys(robot.gripper.springs, 0.0)
-        self._fingers = [self.robot.links[link] for link in robot.gripper.links]
         link_up(client, self.robot, robot.gripper)
-        self._placement_error = placement_error
-        self._slip: Slip | None = None
-        self._gripped: int | None = None
+        self._gripper = robot.gripper
+        self._mishaps = Mishaps(client, self.robot, robot.gripper, self._blocks, sim)
+        self.revision = object()
+        """A new object whenever anything has moved."""
         self._ticks_to_settle = _SETTLING_TICKS
         self._ticks = 0
 
@@ -94,6 +98,9 @@ class World:
         """Give a controller a trajectory that begins at `start`; 0 means now."""
         actual, _ = self.robot.state()
         self._controllers[controller].command(trajectory, start or self.time, self.time, actual)
+        gap_at = self._gripper.gap_at
+        if gap_at(actual | trajectory.end) < gap_at(actual) - _CLOSING:
+            self._mishaps.before_closing()
 
     def blocks(self) -> list[Block]:
         """Where the blocks truly are."""
@@ -103,10 +110,33 @@ class World:
             for block, (position, orientation) in zip(self._blocks.values(), poses, strict=True)
         ]
 
+    def reported_pose(self, link: str) -> Pose:
+        """A link's frame as the joints have it, which know nothing of the arm's error."""
+        pose = self.robot.link_pose(link)
+        position = np.subtract(pose.position, (*self._mishaps.arm.offset, 0.0))
+        return Pose(position=position.tolist(), orientation=pose.orientation)
+
+    def snapshot(self) -> Snapshot:
+        """What there is to draw."""
+        x, y = self._mishaps.arm.offset.tolist()
+        return Snapshot(self.robot.state()[0], self.blocks(), (x, y))
+
+    def rearrange(self, blocks: Sequence[Block]) -> None:
+        """Put the blocks somewhere else, as a person who resets the table would."""
+        bodies = {block.id: body for body, block in self._blocks.items()}
+        for block in blocks:
+            pose = block.pose
+            self._client.resetBasePositionAndOrientation(
+                bodies[block.id], pose.position, pose.orientation
+            )
+        self._ticks_to_settle = _SETTLING_TICKS
+
     def tick(self) -> None:
         """Advance by `TICK`. At rest, only the clock does."""
         commanded = self.is_commanded
         if commanded or not self.is_at_rest:
+            self.revision = object()
+            self._mishaps.each_tick(self.time, commanded=commanded)
             if not (commanded and self._glide()):
                 self._simulate()
             if commanded or self._anything_moves():
@@ -119,7 +149,7 @@ class World:
         """Skip the physics of a robot that is near nothing and can keep up with its commands."""
         client, robot = self._client, self.robot
         # Blocks that are yet to feel gravity look as still as those at rest.
-        if self._slip or self._ticks < _SETTLING_TICKS:
+        if self._mishaps.is_busy or self._ticks < _SETTLING_TICKS:
             return False
         if any(client.getClosestPoints(robot.id, b, _NEAR) for b in (*self._blocks, self._table)):
             return False
@@ -150,35 +180,16 @@ class World:
             client.setJointMotorControlArray(
                 robot.id, indices, pybullet.POSITION_CONTROL, position, velocity, **motors
             )
-            if any(self._placement_error):
-                self._slip_at_release(time)
+            self._mishaps.each_step(time)
             client.stepSimulation()
 
     def _anything_moves(self) -> bool:
-        dragging = self._slip is not None and self._slip.is_dragging
         fastest_joint = max(map(abs, self.robot.state()[1].values()))
-        return dragging or fastest_joint > _JITTER or self._blocks_move()
+        return self._mishaps.is_dragging or fastest_joint > _JITTER or self._blocks_move()
 
     def _blocks_move(self) -> bool:
         velocities = [self._client.getBaseVelocity(body) for body in self._blocks]
         return any(math.hypot(*v) > _STILL or math.hypot(*w) > _JITTER for v, w in velocities)
-
-    def _slip_at_release(self, now: float) -> None:
-        if self._slip:
-            self._slip = None if self._slip.advance(now) else self._slip
-            return
-        left, right = (self._touched_by(finger) for finger in self._fingers)
-        if self._gripped is not None and self._gripped not in left | right:
-            self._slip = Slip(
-                self._client, self.robot.id, self._gripped, self._placement_error, now
-            )
-            self._gripped = None
-        else:
-            self._gripped = next(iter(left & right), self._gripped)
-
-    def _touched_by(self, finger: int) -> set[int]:
-        contacts = self._client.getContactPoints(self.robot.id, linkIndexA=finger)
-        return {contact[2] for contact in contacts if contact[9] > 0} & self._blocks.keys()
 
     def _add_slab(self, centre: Vector2, size: Vector2, top: float) -> int:
         half = (size[0] / 2, size[1] / 2, _SLAB_THICKNESS / 2)

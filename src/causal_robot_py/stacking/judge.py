@@ -15,15 +15,20 @@ def standing_height(expected: Sequence[Block], scene: Scene) -> int:
     counted either way. With no sign of a fall and the top hidden, there is no verdict.
     """
     height = _seen_standing(expected, scene)
-    if height == len(expected):
-        return height
-    below = scene.find(expected[height - 1].id) if height else None
-    if (below and below.top_visible) or any(scene.find(block.id) for block in expected[height:]):
+    if height == len(expected) or is_seen_down(expected, scene):
         return height
     raise CausalRobotError(
         f"block {expected[height].id} is out of sight, so whether the tower stood is unknown",
         ErrorCode.BLOCK_NOT_SEEN,
     )
+
+
+def is_seen_down(expected: Sequence[Block], scene: Scene) -> bool:
+    """Whether the scene shows that a block of the tower has left its place."""
+    height = _seen_standing(expected, scene)
+    below = scene.find(expected[height - 1].id) if height else None
+    uncovered = height < len(expected) and below is not None and below.top_visible
+    return uncovered or any(scene.find(block.id) for block in expected[height:])
 
 
 def with_hidden_supports(expected: Sequence[Block], scene: Scene) -> Scene:

@@ -70,7 +70,7 @@ def _table(table: Table, folder: Path) -> Prop:
 
 
 def _block(block: Block, block_set: BlockSet, folder: Path) -> Prop:
-    name, moment = f"block_{block.id}", block.mass * block_set.size**2 / 6
+    name, moment = f"block_{block.id}", block.mass * block.size[0] ** 2 / 6
     face = {"mesh": {"uri": f"file://{_write_face(name, block.id, block_set, folder)}"}}
     link = element(
         "link",
@@ -91,7 +91,7 @@ def _write_face(name: str, block_id: int, block_set: BlockSet, folder: Path) -> 
     cv2.imwrite(str(folder / f"{name}.png"), cv2.cvtColor(marker, cv2.COLOR_GRAY2BGR))
     (folder / f"{name}.mtl").write_text(_FACE_MATERIAL.format(name=name))
     mesh = folder / f"{name}.obj"
-    mesh.write_text(_FACE_MESH.format(name=name, half=block_set.size / 2))
+    mesh.write_text(_FACE_MESH.format(name=name, half=block_set.size_of(block_id) / 2))
     return mesh
 
 

@@ -33,7 +33,7 @@ Motion = Callable[[Manipulator, Report], None]
 class ExecutorNode(SuiteNode):
     """Serves `pick_and_place`, `go_to_pose`, `stop` and `next_stage`."""
 
-    SECTIONS = ("robot", "table", "blocks", "motion", "safety")
+    SECTIONS = ("robot", "table", "blocks", "calibration", "release", "motion", "safety")
     EXCLUSIVE = True
 
     def __init__(self, name: str) -> None:
@@ -87,8 +87,7 @@ class ExecutorNode(SuiteNode):
         return self._manipulator_on(self._drive)
 
     def _manipulator_on(self, drive: Drive) -> Manipulator:
-        settings = self.settings
-        return Manipulator(self._robot, settings.table, settings.motion, self._planner, drive)
+        return Manipulator.for_settings(self.settings, self._robot, self._planner, drive)
 
     def _pick_and_place(self, goal: Goal) -> None:
         request = goal.request
@@ -98,8 +97,11 @@ class ExecutorNode(SuiteNode):
                 self._manipulator.check_reach(scene, request.block, target)
             return
 
+        # A dry run ends the episode, so it shows the motion to its end.
+        last = "retreat" if self.settings.safety.dry_run else request.stop_after
+
         def motion(manipulator: Manipulator, report: Report) -> None:
-            manipulator.pick_and_place(scene, request.block, target, report, request.stop_after)
+            manipulator.pick_and_place(scene, request.block, target, report, last)
 
         planned = [block.at(target) for block in scene.blocks if block.id == request.block]
         self._run(goal, motion, scene, planned)
@@ -107,14 +109,16 @@ class ExecutorNode(SuiteNode):
 
     def _go_to_pose(self, goal: Goal) -> None:
         name, scene = goal.request.name, convert.to_scene(goal.request.scene)
-        if name not in ("stow", "ready", "look"):
-            raise InputError(f"there is no pose {name!r}; the poses are stow, ready and look")
+        if name not in ("stow", "ready", "look", "show"):
+            raise InputError(f"there is no pose {name!r}; the poses are stow, ready, look and show")
 
         def motion(manipulator: Manipulator, report: Report) -> None:
             if scene.id:
                 manipulator.see(scene)
             if name == "look":
                 manipulator.look(report)
+            elif name == "show":
+                manipulator.show(convert.to_pose(goal.request.block_pose), report)
             else:
                 manipulator.go_to(name, report)
 

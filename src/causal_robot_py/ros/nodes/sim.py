@@ -9,9 +9,11 @@ from typing import Any
 
 import numpy as np
 from nav_msgs.msg import Odometry
+from numpy.typing import NDArray
 from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import CameraInfo, Image, JointState
 from std_msgs.msg import String
+from std_srvs.srv import Trigger
 from tf2_msgs.msg import TFMessage
 
 from causal_robot_py.core.errors import CausalRobotError
@@ -22,6 +24,7 @@ from causal_robot_py.ros import convert, qos
 from causal_robot_py.ros.node import SuiteNode
 from causal_robot_py.ros.sim_controllers import SimController
 from causal_robot_py.ros.wall_timer import every
+from causal_robot_py.sim.head_camera import HeadCamera
 from causal_robot_py.sim.layout import scatter_blocks
 from causal_robot_py.sim.renderer import Lens, Renderer
 from causal_robot_py.sim.world import TICK, World
@@ -37,8 +40,7 @@ _FRAME_GAP = 0.1
 class _Camera:
     publisher: Any
     frame: str
-    lens: Lens
-    pose: Callable[[], Pose]
+    capture: Callable[[], NDArray[np.uint8]]
 
 
 class SimNode(SuiteNode):
@@ -51,8 +53,10 @@ class SimNode(SuiteNode):
         settings, sim = self.settings, self.settings.sim
         self._robot = robot = load_robot(settings.robot)
         blocks = scatter_blocks(sim.blocks, settings.blocks, settings.table, sim.seed)
-        self._world = World(robot, settings.table, blocks, sim.placement_error)
+        self._world = World(robot, settings.table, blocks, sim)
+        self._resets = 0
         self._renderer = Renderer(robot, settings.table, settings.blocks)
+        self._head = HeadCamera(robot.camera, self._renderer, sim)
         self._cameras = [self._head_camera(), self._overview_camera()]
         self._info = self.create_publisher(CameraInfo, robot.camera.info, 1)
         self._clock_publisher = self.create_publisher(Clock, "/clock", 1)
@@ -66,6 +70,7 @@ class SimNode(SuiteNode):
         if robot.base:
             self._odometry = self.create_publisher(Odometry, robot.base.odometry, 10)
         self._controllers = [SimController(self, self._world, name) for name in robot.controllers]
+        self.create_service(Trigger, "sim/reset", self._reset)
         self._owed = 0.0
         self._last_cycle = self._last_frame = time.monotonic()
         every(self, _PERIOD, self._cycle)
@@ -74,18 +79,23 @@ class SimNode(SuiteNode):
 
     def _head_camera(self) -> _Camera:
         camera = self._robot.camera
-        return _Camera(
-            self.create_publisher(Image, camera.image, 1),
-            camera.frame,
-            Lens(*camera.resolution, camera.field_of_view),
-            partial(self._world.robot.link_pose, camera.frame),
-        )
+        publisher = self.create_publisher(Image, camera.image, 1)
+        return _Camera(publisher, camera.frame, partial(self._head.capture, self._world))
 
     def _overview_camera(self) -> _Camera:
         (x, y), height = self.settings.table.focus, self.settings.table.height
         pose = look_at(eye=(x + 1.0, y + 1.15, height + 0.6), target=(x - 0.25, y, height + 0.26))
         publisher = self.create_publisher(Image, "overview/image", 1)
-        return _Camera(publisher, "overview", Lens(640, 480, 0.95), lambda: pose)
+        draw = partial(self._renderer.render, camera=pose, lens=Lens(640, 480, 0.95))
+        return _Camera(publisher, "overview", lambda: draw(self._world.snapshot()))
+
+    def _reset(self, _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
+        settings, self._resets = self.settings, self._resets + 1
+        seed = settings.sim.seed + self._resets
+        blocks = scatter_blocks(settings.sim.blocks, settings.blocks, settings.table, seed)
+        self._world.rearrange(blocks)
+        response.success, response.message = True, f"the blocks lie as seed {seed} has them"
+        return response
 
     def _cycle(self) -> None:
         world, now = self._world, time.monotonic()
@@ -138,8 +148,7 @@ class SimNode(SuiteNode):
         world = self._world
         for camera in self._cameras:
             if camera.publisher.get_subscription_count():
-                joints, _ = world.robot.state()
-                pixels = self._renderer.render(joints, world.blocks(), camera.pose(), camera.lens)
+                pixels = camera.capture()
                 height, width, _ = pixels.shape
                 image = Image(height=height, width=width, step=3 * width, encoding="rgb8")
                 image.header = convert.header_msg(world.time, camera.frame)
@@ -148,13 +157,13 @@ class SimNode(SuiteNode):
                 self._last_frame = time.monotonic()
 
     def _publish_info(self) -> None:
-        head = self._cameras[0]
-        matrix = head.lens.matrix
+        lens = self._head.lens
+        matrix = lens.matrix
         self._info.publish(
             CameraInfo(
-                header=convert.header_msg(self._world.time, head.frame),
-                width=head.lens.width,
-                height=head.lens.height,
+                header=convert.header_msg(self._world.time, self._robot.camera.frame),
+                width=lens.width,
+                height=lens.height,
                 distortion_model="plumb_bob",
                 d=[0.0] * 5,
                 k=matrix.ravel(),

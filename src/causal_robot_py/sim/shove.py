@@ -1,4 +1,4 @@
-"""An injected fault: each block slips sideways as the fingers let go of it."""
+"""An injected fault: a block is moved sideways, by a slip or by a knock."""
 
 from typing import Any
 
@@ -12,8 +12,8 @@ _FORCE = 50.0
 _CLEAR = 0.01
 
 
-class Slip:
-    """Drags a released block by a constraint, and lets it pass the hand until it is clear."""
+class Shove:
+    """Drags a block by a constraint, and lets it pass the hand until it is clear."""
 
     def __init__(self, client: Any, robot: int, block: int, offset: Vector2, now: float) -> None:
         self._client, self._robot, self._block = client, robot, block
@@ -31,7 +31,7 @@ class Slip:
         return self._constraint is not None
 
     def advance(self, now: float) -> bool:
-        """Move the slip on, and return whether it is over."""
+        """Move the shove on, and return whether it is over."""
         progress = (now - self._began) / _DURATION
         if self._constraint is None:
             if self._client.getClosestPoints(self._robot, self._block, _CLEAR):

@@ -1,0 +1,129 @@
+"""The injected faults that befall the hand and the blocks."""
+
+import math
+from collections.abc import Collection
+from typing import Any
+
+import numpy as np
+
+from causal_robot_py.core.pose import Vector2
+from causal_robot_py.core.transforms import to_matrix
+from causal_robot_py.files.robot import GripperProfile
+from causal_robot_py.files.sim_settings import SimSettings
+from causal_robot_py.sim.arm_error import ArmError, Vector
+from causal_robot_py.sim.body import RobotBody
+from causal_robot_py.sim.shove import Shove
+
+_BETWEEN_FINGERS = 0.04
+_MOST_OFF_CENTRE = 0.02
+_LEFT = 0.2
+"""The hand has left a block once it is this far from it."""
+_SAME_TOWER = 0.08
+
+
+class Mishaps:
+    """Watches what the hand does, and strikes at the right moment."""
+
+    def __init__(
+        self,
+        client: Any,
+        robot: RobotBody,
+        gripper: GripperProfile,
+        blocks: Collection[int],
+        sim: SimSettings,
+    ) -> None:
+        self._client, self._robot, self._gripper, self._blocks = client, robot, gripper, blocks
+        self._slip, self._faults = sim.placement_error, sim.faults
+        arm, self._random = np.random.default_rng([sim.seed, 1]).spawn(2)
+        self.arm = ArmError(sim.faults, arm)
+        self.held: int | None = None
+        """The body that both fingers press on."""
+        self._released: int | None = None
+        self._shove: Shove | None = None
+
+    @property
+    def is_busy(self) -> bool:
+        """Whether a block is being shoved, or has yet to clear the hand after it."""
+        return self._shove is not None
+
+    @property
+    def is_dragging(self) -> bool:
+        """Whether a block is being shoved."""
+        return self._shove is not None and self._shove.is_dragging
+
+    def before_closing(self) -> None:
+        """Put the block between the fingers off centre, in the direction that they leave free."""
+        if not self._faults.grasp_error or self.held is not None:
+            return
+        grip = to_matrix(self._robot.link_pose(self._gripper.frame)) @ to_matrix(self._gripper.grip)
+        for body in self._blocks:
+            if math.dist(self._position(body), grip[:3, 3]) < _BETWEEN_FINGERS:
+                miss = self._random.normal(scale=self._faults.grasp_error)
+                free = np.cross(grip[:3, 1], (0, 0, 1))[:2]
+                self._nudge(body, free * np.clip(miss, -_MOST_OFF_CENTRE, _MOST_OFF_CENTRE))
+
+    def each_step(self, now: float) -> None:
+        """Call before each step of the physics."""
+        if self._shove:
+            self._shove = None if self._shove.advance(now) else self._shove
+        elif any(self._slip):
+            self._follow_grip(now)
+
+    def each_tick(self, now: float, *, commanded: bool) -> None:
+        """Call before each tick in which anything moves."""
+        if not self._shove:
+            self._follow_grip(now)
+        before = self.arm.offset
+        if self.held is not None and commanded:
+            self.arm.carry(self._hand() - (*before, 0.0))
+        elif self._released is None and self.held is None:
+            self.arm.fade()
+        else:
+            self.arm.pause()
+        if (change := self.arm.offset - before).any():
+            for body in (self._robot.id, *([] if self.held is None else [self.held])):
+                self._nudge(body, change)
+        released = self._released
+        if released is not None and math.dist(self._hand(), self._position(released)) > _LEFT + (
+            math.hypot(*self._gripper.grip.position)
+        ):
+            self._released = None
+            if self._faults.knock and not self._shove:
+                self._knock(released, now)
+
+    def _follow_grip(self, now: float) -> None:
+        left, right = (self._touched_by(self._robot.links[link]) for link in self._gripper.links)
+        if self.held is not None and self.held not in left | right:
+            self._released, self.held = self.held, None
+            if any(self._slip):
+                self._start_shove(self._released, self._slip, now)
+        elif self.held is None and left & right:
+            self.held = min(left & right)
+
+    def _knock(self, top: int, now: float) -> None:
+        spot = self._position(top)[:2]
+        tower = [b for b in self._blocks if math.dist(self._position(b)[:2], spot) < _SAME_TOWER]
+        angle, distance = self._random.uniform(0, math.tau), self._faults.knock
+        shove = distance * math.cos(angle), distance * math.sin(angle)
+        self._start_shove(int(self._random.choice(tower)), shove, now)
+
+    def _start_shove(self, body: int, offset: Vector2, now: float) -> None:
+        self._shove = Shove(self._client, self._robot.id, body, offset, now)
+
+    def _touched_by(self, finger: int) -> set[int]:
+        contacts = self._client.getContactPoints(self._robot.id, linkIndexA=finger)
+        return {contact[2] for contact in contacts if contact[9] > 0} & set(self._blocks)
+
+    def _hand(self) -> Vector:
+        return np.array(self._robot.link_pose(self._gripper.frame).position)
+
+    def _position(self, body: int) -> Vector:
+        return np.array(self._client.getBasePositionAndOrientation(body)[0])
+
+    def _nudge(self, body: int, by: Vector) -> None:
+        """Move a body along the table, and leave its speed as it is."""
+        client = self._client
+        position, orientation = client.getBasePositionAndOrientation(body)
+        velocities = client.getBaseVelocity(body)
+        client.resetBasePositionAndOrientation(body, np.add(position, (*by, 0.0)), orientation)
+        client.resetBaseVelocity(body, *velocities)
