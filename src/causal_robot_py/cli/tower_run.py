@@ -145,7 +145,8 @@ def run_console(
     seed: int = 0,
 ) -> None:
     """Wait `patience` seconds for the suite, and serve the console until interrupted."""
-    from causal_robot_py.console.server import listen, serving
+    from causal_robot_py.console.guard import listen
+    from causal_robot_py.console.server import serving
 
     with listen(port) as listener:
         _wait_for_suite(client, interrupted, patience, check_nodes)

@@ -1,11 +1,14 @@
 """Who may reach the console. It can move a robot, so every request passes through here."""
 
 import secrets
+import socket
 
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
+
+from causal_robot_py.core.errors import InputError
 
 LOOPBACK = "127.0.0.1"
 
@@ -17,6 +20,14 @@ _HEADERS = {
     "Referrer-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
 }
+
+
+def listen(port: int = 0) -> socket.socket:
+    """A socket that only this machine can reach; by default on any free port."""
+    try:
+        return socket.create_server((LOOPBACK, port))
+    except OSError as error:
+        raise InputError(f"--port: cannot listen on {port}; is it in use?") from error
 
 
 class Guard:

@@ -16,19 +16,11 @@ from nicegui import ui
 from causal_robot_py.console.desk import Desk
 from causal_robot_py.console.guard import LOOPBACK, Guard
 from causal_robot_py.console.page import build_page
-from causal_robot_py.core.errors import CausalRobotError, InputError
+from causal_robot_py.core.errors import CausalRobotError
 from causal_robot_py.ros.client import Client
 from causal_robot_py.ros.controls import NO_ANSWER
 
 _ABORT_SECONDS = 2.0
-
-
-def listen(port: int = 0) -> socket.socket:
-    """A socket that only this machine can reach; by default on any free port."""
-    try:
-        return socket.create_server((LOOPBACK, port))
-    except OSError as error:
-        raise InputError(f"--port: cannot listen on {port}; is it in use?") from error
 
 
 @contextmanager
