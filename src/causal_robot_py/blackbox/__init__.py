@@ -1,1 +1,1 @@
-"""The Ethical Black Box: writing, mending and reading rosbag2 logs, without ROS."""
+"""The Ethical Black Box: writing, verifying, mending and reading rosbag2 logs, without ROS."""
