@@ -26,7 +26,7 @@ def describe_step(step: Step) -> list[str]:
     decision, judgement = step.decision, step.judgement
     block, chance = decision.block, wording.percent(decision.p_stable)
     if decision.look_again:
-        return [f"It looked again before placing block {block}, then {chance} likely to stand."]
+        return [f"With block {block} {chance} likely to stand, it looked again."]
     if decision.alternatives and not decision.accepted:
         return [f"It stopped short of block {block}, which was {chance} likely to stand."]
     if not decision.accepted and not judgement:

@@ -12,6 +12,7 @@ from causal_robot_py.explanation.choices import options_at
 from causal_robot_py.explanation.evidence import aimed_offset
 from causal_robot_py.explanation.hindsight import Hindsight, UnaccountedError
 from causal_robot_py.explanation.model import CHOICE
+from causal_robot_py.explanation.plans import to_place_instead
 from causal_robot_py.explanation.wording import Reply, place_of
 
 _SURE = 0.9
@@ -87,6 +88,8 @@ def _to_be_accepted(step: Step) -> Reply:
         return Reply(
             [f"Block {decision.block} was never seen placed, so there is nothing to undo."]
         )
+    if decision.alternatives:
+        return to_place_instead(decision)
     threshold, opening = decision.rule.threshold, f"The robot declined block {decision.block}."
     passing = [each for each in decision.candidates if each.p_stable >= threshold]
     if not passing:

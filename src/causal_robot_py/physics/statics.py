@@ -60,6 +60,24 @@ def loads(centres: Array, masses: Array, axes: Array) -> Array:
     """`Statics.loads`, for callers that are compiled too."""
     worlds, blocks, _ = centres.shape
     found = np.empty((blocks - 1, 2, worlds))
+    _write_loads(centres, masses, axes, found)
+    return found
+
+
+@numba.njit(cache=True, nogil=True, inline="always")
+def stands(centres: Array, masses: Array, half_faces: Array, axes: Array, room: Array) -> bool:
+    """Whether one world's margin is positive. It allocates nothing: `room` takes the loads."""
+    _write_loads(centres[None], masses, axes, room)
+    for level in range(len(centres) - 1):
+        for axis in range(2):
+            if abs(room[level, axis, 0]) >= half_faces[level, axis]:
+                return False
+    return True
+
+
+@numba.njit(cache=True, nogil=True, inline="always")
+def _write_loads(centres: Array, masses: Array, axes: Array, found: Array) -> None:
+    worlds, blocks, _ = centres.shape
     for world in range(worlds):
         mass = moment_x = moment_y = 0.0
         for level in range(blocks - 2, -1, -1):
@@ -70,7 +88,6 @@ def loads(centres: Array, masses: Array, axes: Array) -> Array:
             y = moment_y / mass - centres[world, level, 1]
             for axis in range(2):
                 found[level, axis, world] = axes[level, axis, 0] * x + axes[level, axis, 1] * y
-    return found
 
 
 @numba.njit(cache=True, nogil=True)

@@ -3,6 +3,7 @@
 from causal_robot_py.core.decision import Decision, PlacementRequest
 from causal_robot_py.files.settings import Settings
 from causal_robot_py.stacking.placement import assess_placement, select_placement
+from causal_robot_py.stacking.sequential.policy import plan_placement
 
 _DEFAULTS = Settings()
 
@@ -22,13 +23,16 @@ def decide(request: PlacementRequest, settings: Settings = _DEFAULTS) -> Decisio
         return assess_placement(
             scene, block, request.position, noise, base=base, rule=rule, seed=seed
         )
+    policy = request.policy or settings.policy
+    if policy == "despot":
+        return plan_placement(request, noise, rule)
     return select_placement(
         scene,
         block,
         noise,
         base=base,
         rule=rule,
-        policy=request.policy or settings.policy,
+        policy=policy,
         seed=seed,
         unreachable=request.unreachable,
     )

@@ -29,6 +29,7 @@ MAX_ROLLOUT_SAMPLES = 50
 _LEAST_STANDING = 30
 _JITTER = 1e-18 * np.eye(2)
 """Gives an error of zero a Cholesky factor."""
+_NO_NOISE = 1e-16
 _CLASH = 23.0
 """The squared Mahalanobis distance that two honest estimates pass once in 100,000 times."""
 
@@ -128,7 +129,7 @@ class TowerModel:
     def draw(self, samples: int, seed: int) -> Array:
         """True centres, of shape (worlds, blocks, 2). A model without noise has one world."""
         errors = [error for error in (self._perception, self._placement) if error]
-        if all(error.covariance.max() <= _JITTER.max() for error in errors):
+        if all(error.covariance.max() < _NO_NOISE for error in errors):
             samples = 1
         elif not self.uses_statics:
             samples = min(samples, MAX_ROLLOUT_SAMPLES)

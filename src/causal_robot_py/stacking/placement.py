@@ -117,6 +117,7 @@ class Options:
         self.model = TowerModel(pile, noise, scene.table_height, self._new)
         worlds = self.model.draw(rule.samples, seed)
         self._worlds = self.model.given_standing(worlds, stood_at) if standing else worlds
+        self.share_standing = len(self._worlds) / len(worlds)
         self._unreachable: tuple[Vector2, ...] = ()
         self.aims = self._grid()
         self._margins = self.margins(self.aims)
