@@ -113,7 +113,7 @@ def test_it_waits_with_the_camera_live_and_nothing_to_execute(page):
     ("method", "route", "headers", "success"),
     [
         ("GET", "", {}, 200),
-        ("GET", "camera/Robot", {}, 200),
+        ("GET", "camera/Outside", {}, 200),
         ("GET", "favicon.ico", {}, 200),
         ("POST", "abort", {}, 200),
         ("GET", WEBSOCKET, UPGRADE, 101),

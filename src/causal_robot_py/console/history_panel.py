@@ -13,6 +13,8 @@ from causal_robot_py.explanation.wording import sentence
 from causal_robot_py.ros.episode_feed import HeardEpisode
 from causal_robot_py.ros.notes import MAX_NAME, MAX_TEXT
 
+_MOST_LINES = 100
+
 
 class HistoryPanel:
     """A click on an episode selects it for the whole page."""
@@ -51,7 +53,7 @@ class HistoryPanel:
         if self._timeline_changed(heard):
             self._timeline.clear()
             with self._timeline:
-                for moment in reversed(timeline(heard.events if heard else ())):
+                for moment in reversed(timeline(heard.events if heard else (), _MOST_LINES)):
                     with ui.row():
                         ui.label(f"{moment.seconds:.1f} s").classes("caption")
                         ui.label(moment.text)

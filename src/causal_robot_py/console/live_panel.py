@@ -11,9 +11,11 @@ from causal_robot_py.explanation.wording import count, sentence
 
 _STALE_SECONDS = 3.0
 _SCENE_GAP = 1.0
-_REPORT_VISIBILITY = """<script>
-document.addEventListener("visibilitychange", () => emitEvent("hidden", document.hidden));
-</script>"""
+_REPORT_VISIBILITY = """{
+  const report = () => emitEvent("hidden", document.hidden);
+  document.addEventListener("visibilitychange", report);
+  report();
+}"""
 
 
 class LivePanel:
@@ -24,11 +26,12 @@ class LivePanel:
         self._is_hidden = False
         self._frame_changed, self._scene_changed = Changes(), Changes()
         self._drawn_at = 0.0
-        ui.add_body_html(_REPORT_VISIBILITY)
+        ui.run_javascript(_REPORT_VISIBILITY)
         ui.on("hidden", lambda event: setattr(self, "_is_hidden", bool(event.args)))
         with card("Camera") as title:
             with title:
-                names = list(desk.live.cameras)
+                cameras = desk.live.cameras
+                names = [name for name in cameras if cameras[name].is_published] or ["Robot"]
                 self._camera = ui.toggle(names, value=names[0]).props("dense no-caps unelevated")
                 self._camera.set_visibility(len(names) > 1)
             self._frame = ui.interactive_image().classes("picture camera")
@@ -39,7 +42,7 @@ class LivePanel:
 
     async def refresh(self) -> None:
         """Show the latest of each."""
-        if not self._is_hidden:
+        if self._frame.client.has_socket_connection and not self._is_hidden:
             self._show_camera()
             await self._show_scene()
 

@@ -20,7 +20,7 @@ def build_page(desk: Desk) -> None:
     ui.colors(primary="#0b6b7a", negative="#c62828")
     selection = Selection(desk.feed)
     header = ui.element("header")
-    with ui.element("main"):
+    with ui.element().classes("panels"):
         with ui.column():
             live = LivePanel(desk)
         with ui.column():

@@ -20,8 +20,6 @@ from causal_robot_py.core.errors import CausalRobotError
 from causal_robot_py.ros.client import Client
 from causal_robot_py.ros.controls import NO_ANSWER
 
-_ABORT_SECONDS = 2.0
-
 
 @contextmanager
 def serving(client: Client, listener: socket.socket, seed: int = 0) -> Iterator[str]:
@@ -58,11 +56,9 @@ def _application(desk: Desk, root: str) -> FastAPI:
     # A plain request, so that it works while the page's websocket is busy or broken.
     @app.post(f"{root}/abort")
     async def abort() -> Response:
-        try:
-            await asyncio.wait_for(asyncio.wrap_future(desk.controls.abort()), _ABORT_SECONDS)
-        except asyncio.TimeoutError:
-            return PlainTextResponse(NO_ANSWER, 504)
-        return PlainTextResponse("The executor has heard the abort.")
+        if await asyncio.wrap_future(desk.controls.abort()):
+            return PlainTextResponse("The executor has heard the abort.")
+        return PlainTextResponse(NO_ANSWER, 504)
 
     @app.get(f"{root}/camera/{{name}}")
     async def camera(name: str) -> Response:

@@ -29,16 +29,15 @@ class Moment(NamedTuple):
     seconds: float
     """Since the first event."""
     source: str
-    kind: str
     text: str
 
 
-def timeline(logged: Sequence[Event]) -> list[Moment]:
-    """A line for each event, in the order of their stamps."""
+def timeline(logged: Sequence[Event], most: int) -> list[Moment]:
+    """A line for each of the last `most` events, in the order of their stamps."""
     ordered = sorted(logged, key=lambda event: event.stamp)
     return [
-        Moment(event.stamp - ordered[0].stamp, event.source, event.kind, in_words(event))
-        for event in ordered
+        Moment(event.stamp - ordered[0].stamp, event.source, in_words(event))
+        for event in ordered[-most:]
     ]
 
 
@@ -72,7 +71,7 @@ def _known(payload: events.Payload | None) -> str | None:  # noqa: C901
         case events.NodeStarted(version=version):
             text = f"Started, with version {version}"
         case events.EpisodeStarted(base=base, queue=queue) if queue:
-            text = f"Set out to put {listing(queue)} on block {base}"
+            text = f"Set out to put block{'s' * (len(queue) > 1)} {listing(queue)} on block {base}"
         case events.SceneLatched(scene=scene):
             text = f"Saw {count(len(scene.blocks), 'block')}"
         case events.PlacementDecided(decision=decision):
@@ -103,7 +102,7 @@ def _generic(event: Event) -> str:
     plain = ", ".join(
         f"{name} {value:.4g}" if isinstance(value, float) else f"{name} {value}"
         for name, value in fields.items()
-        if isinstance(value, str | int | float) and value != ""
+        if isinstance(value, str | int | float) and value != "" and not name.endswith("_id")
     )
     title = event.kind.replace("_", " ").capitalize()
     return textwrap.shorten(f"{title}: {plain}" if plain else title, _WIDTH, placeholder="...")

@@ -17,6 +17,7 @@ from causal_robot_py.ros.action_client import RemoteAction
 NO_ANSWER = "The executor has not confirmed the abort. Press the robot's run-stop."
 
 _MOTION_SECONDS = 3600
+_CONFIRM_SECONDS = 2.0
 
 
 class Controls:
@@ -48,25 +49,32 @@ class Controls:
         """Carry out the decision of this episode, and no other."""
         self._move(PlaceBlock.Goal(mode=PlaceBlock.Goal.CARRY_OUT, episode=episode))
 
-    def abort(self) -> Future[None]:
-        """Stop the arm, whoever set it moving. The future ends once the executor has heard."""
+    def abort(self) -> Future[bool]:
+        """Stop the arm, whoever set it moving. The future says whether the executor heard."""
         self._aborted.set()  # Our own goal may not have arrived yet, and would miss the stop.
-        self._say(trouble=NO_ANSWER if not self._stop.service_is_ready() else "")
-        confirmed: Future[None] = Future()
+        heard = threading.Event()
+        confirmed: Future[bool] = Future()
         confirmed.set_running_or_notify_cancel()
 
         def send() -> None:
-            reply = self._stop.call_async(Trigger.Request())
-            reply.add_done_callback(lambda _: confirmed.set_result(None))
+            self._stop.call_async(Trigger.Request()).add_done_callback(lambda _: heard.set())
+
+        def confirm() -> None:
+            was_heard = heard.wait(_CONFIRM_SECONDS)
+            self._say(trouble="" if was_heard else NO_ANSWER)
+            confirmed.set_result(was_heard)
 
         self._node.executor.create_task(send)
+        threading.Thread(target=confirm, daemon=True).start()
         return confirmed
 
-    def ask(self, question: Question, episode: str) -> Future[None]:
+    def ask(self, question: Question, episode: str) -> None:
         """Put a question to the explainer."""
+        if self._closed.is_set():
+            return
         self._say(trouble="")
         goal = convert.explain_goal(question, episode)
-        return self._questions.submit(self._try, partial(self._explain.call, goal, self._closed))
+        self._questions.submit(self._try, partial(self._explain.call, goal, self._closed))
 
     def cancel(self) -> None:
         """Give up whatever this operator began, and let go of the threads."""

@@ -17,6 +17,7 @@ from causal_robot_py.core.events import (
     PlacementDecided,
     QuestionAnswered,
     SceneLatched,
+    StageStarted,
 )
 from causal_robot_py.core.scene import Scene
 from causal_robot_py.ros import qos
@@ -50,7 +51,9 @@ class HeardEpisode:
 
     @property
     def waiting(self) -> Decision | None:
-        """The decision, if the robot has made one and has done nothing since."""
+        """The decision, if the robot has made one and has yet to begin on it."""
+        if self.episode.every(StageStarted):
+            return None
         deeds = (
             payload
             for payload in reversed(self.episode.payloads)

@@ -36,7 +36,7 @@ class LiveTopic:
     """A topic that has a subscriber only while someone keeps asking for `latest`.
 
     The embedded simulator draws for as long as it has a subscriber, and stands still while it
-    draws. Topics that come from it share `turns`, and take one message at a time.
+    draws. With it, the topics take `turns`, one message at a time.
     """
 
     def __init__(
@@ -45,7 +45,7 @@ class LiveTopic:
         message_type: Any,
         topic: str,
         convert: Callable[[Any], object],
-        turns: "threading.Lock | None",
+        turns: threading.Lock,
         closed: threading.Event,
     ) -> None:
         self.trouble = ""
@@ -63,14 +63,19 @@ class LiveTopic:
         return self._latest
 
     @property
+    def is_published(self) -> bool:
+        """Whether there is anything to listen to."""
+        return bool(self._node.count_publishers(self.topic))
+
+    @property
     def _is_wanted(self) -> bool:
         return time.monotonic() - self._asked < _INTEREST_SECONDS and not self._closed.is_set()
 
     def _watch(self) -> None:
         while not self._closed.wait(_FRAME_GAP):
-            if not (self._is_wanted and self._node.count_publishers(self.topic)):
+            if not (self._is_wanted and self.is_published):
                 continue
-            if self._turns is None:
+            if not is_simulated(self._node):
                 self._listen(once=False)
                 continue
             with self._turns:
@@ -97,11 +102,10 @@ class LiveView:
     """The cameras as JPEG, by name, and the blocks that perception finds in each frame."""
 
     def __init__(self, node: Node) -> None:
-        simulated, self._closed = is_simulated(node), threading.Event()
-        shared = (threading.Lock() if simulated else None, self._closed)
-        topics = {"Robot": load_robot(remote_settings(node, "executor").robot).camera.image}
-        if simulated:
-            topics["Outside"] = OVERVIEW
+        self._closed = threading.Event()
+        shared = (threading.Lock(), self._closed)
+        robot = load_robot(remote_settings(node, "executor").robot)
+        topics = {"Outside": OVERVIEW, "Robot": robot.camera.image}
         self.cameras = {
             name: LiveTopic(node, Image, topic, to_jpeg, *shared) for name, topic in topics.items()
         }

@@ -49,7 +49,8 @@ def candidate_figure(
     if decision.candidates:
         across, up = page([each.position for each in decision.candidates]).T
         chances = np.array([each.p_stable for each in decision.candidates])
-        bands = axes.tricontourf(across, up, chances, _BANDS, cmap=_COLOURS)
+        inside = chances.clip(1e-6, 1 - 1e-6)  # A plateau on the last level would go unpainted.
+        bands = axes.tricontourf(across, up, inside, _BANDS, cmap=_COLOURS)
         scale = figure.add_axes((0.85, 0.2, 0.03, 0.77))
         bar = figure.colorbar(bands, scale, ticks=_BANDS[::5], format=PercentFormatter(1))
         if chances.min() < (threshold := decision.rule.threshold) < chances.max():

@@ -48,6 +48,7 @@ class ViewerNode(SuiteNode):
         super().__init__(name)
         self._frame = load_robot(self.settings.robot).frame
         self._is_stale = True
+        self._episode = ""
         self._feed = EpisodeFeed(self, self._invalidate)
         self._controls = Controls(self, self._invalidate)
         self._markers = self.create_publisher(MarkerArray, "tower_markers", qos.LATEST)
@@ -73,6 +74,8 @@ class ViewerNode(SuiteNode):
             return
         self._is_stale = False
         heard = self._feed.latest
+        if heard and heard.episode.id != self._episode:
+            self._episode, self._controls.trouble = heard.episode.id, ""
         tower = self._tower(heard)
         drawn = [markers.table_marker(self.settings.table)]
         for block in heard.scene.blocks if heard and heard.scene else ():
