@@ -106,3 +106,18 @@ def test_an_episode_that_never_ended_is_not_signed_as_whole(tmp_path):
     recorder = play(recorder_of(tmp_path / "bag"), Episode("x", WANTED.payloads[:3]))
     export(recorder.folder, tmp_path / "export", private_key=tmp_path / "signing.key")
     assert verify(tmp_path / "export").status == "cut"
+
+
+def test_an_export_can_be_exported_again_without_its_images(bag, tmp_path):
+    export(bag, tmp_path / "first", "x")
+    export(tmp_path / "first", tmp_path / "second", images=False)
+    assert verify(tmp_path / "second").ok
+    assert Log(tmp_path / "second").recording.operator == "Ada"
+
+
+def test_the_key_does_not_vouch_for_an_episode_of_a_damaged_log(bag, tmp_path):
+    records = list(read_records(bag))
+    note = next(i for i, each in enumerate(records) if NOTE.text.encode() in each.data)
+    rewrite(tmp_path / "bag", records[:note] + records[-1:])
+    export(tmp_path / "bag", tmp_path / "export", "x", private_key=bag.parent / "signing.key")
+    assert not verify(tmp_path / "export").ok

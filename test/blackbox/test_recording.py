@@ -1,3 +1,4 @@
+import resource
 import stat
 
 import pytest
@@ -104,7 +105,7 @@ def test_a_restart_reports_the_time_down_and_only_the_events_that_no_log_holds(t
     verdict = verify(second.folder)
     assert (verdict.ok, second.missed) == (True, 3)
     assert "when the log bag was cut" in verdict.gaps[0]
-    assert verdict.gaps[1:] == ["gap: missed the 3 before event 44 of task (stage_started)"]
+    assert verdict.gaps[1:] == ["gap: events missed before event 44 of task (stage_started): 3"]
     assert Log(second.folder).recording.previous.seal == verify(first.folder).seal
     export(second.folder, tmp_path / "export")
     assert verify(tmp_path / "export").gaps == verdict.gaps[1:]
@@ -164,3 +165,16 @@ def test_the_files_that_settings_name_are_read_whole(tmp_path):
     (module,) = named_files(Settings(model="json.decoder:model"), ("model",))
     assert "class JSONDecoder" in module.text
     assert list(named_files(Settings(model="no.such:model"), ("model",))) == []
+
+
+def test_a_disk_that_takes_no_more_leaves_a_log_that_is_cut_and_not_damaged(tmp_path):
+    recorder, limits = recorder_of(tmp_path / "bag"), resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, limits[1]))
+    try:
+        with pytest.raises(OSError, match="too large"):
+            play(recorder, *map(short_episode, "abcdef"))
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    recorder.close()
+    verdict = verify(recorder.folder)
+    assert (verdict.status, verdict.events >= recorder.events) == ("cut", True)

@@ -73,7 +73,7 @@ class ChainCheck:
             self._check_place_in_log(statement)
         self._check_messages(statement)
         if statement.missed:
-            self.gaps.append(f"gap: missed the {statement.missed} before {statement.event}")
+            self.gaps.append(f"gap: events missed before {statement.event}: {statement.missed}")
         self.last, self._head = seal, seal.hash
 
     def _check_signature(self) -> None:

@@ -8,10 +8,11 @@ from typing import Any
 from causal_robot_py.blackbox.bag import Bag
 from causal_robot_py.blackbox.envelopes import from_event, heading_of, stamp_of, to_event
 from causal_robot_py.blackbox.keys import public_hex, read_private_key
-from causal_robot_py.blackbox.own_events import SETUP_KINDS, EpisodeExported, Recording
+from causal_robot_py.blackbox.own_events import SETUP_KINDS, EpisodeExported, Recording, decode_as
 from causal_robot_py.blackbox.reader import SAME_FRAME, Log
 from causal_robot_py.blackbox.records import EVENT_TYPE, IMAGE_TYPE, SEAL_TYPE, Record, Topic
 from causal_robot_py.blackbox.seals import Seal
+from causal_robot_py.blackbox.verify import verify
 from causal_robot_py.blackbox.writer import BagWriter
 from causal_robot_py.core.events import Event, SceneLatched
 
@@ -40,8 +41,9 @@ def export(
     first = next(log.event_records(episode.id))
     if log.recording:
         kept = [record for stretch in _stretches(log.bag) for record in selection.signed(*stretch)]
-        if episode.end and private_key:
-            kept += _closing_seal(kept, episode.id, private_key)
+        closing_seal = _closing_seal(kept, episode.id, private_key) if private_key else []
+        if closing_seal and episode.end and not verify(bag).problems:
+            kept += closing_seal
     else:
         kept = list(filter(selection.unsigned, log.bag.records()))
     notice = EpisodeExported(episode=episode.id, withheld=tuple(sorted(selection.withheld)))
@@ -63,6 +65,9 @@ class _Selection:
 
     def signed(self, records: list[Record], seal: Record) -> list[Record]:
         """What to copy of a seal and the messages that it covers."""
+        if records and (notice := _as_notice(records[0])):  # The log is an export itself.
+            self.withheld.update(notice.withheld)
+            records = records[1:]
         sealed_as = Seal.from_bytes(seal.data).statement.episode
         if sealed_as == self._episode:
             self.withheld |= {r.topic.name for r in records if r.topic.type not in self._types}
@@ -91,6 +96,12 @@ class _Selection:
             return False
         self._seen.add((topic, data))
         return True
+
+
+def _as_notice(record: Record) -> EpisodeExported | None:
+    if record.topic.type == EVENT_TYPE and heading_of(record.data).kind == EpisodeExported.kind:
+        return decode_as(EpisodeExported, to_event(record.data))
+    return None
 
 
 def _stretches(bag: Bag) -> Iterator[tuple[list[Record], Record]]:

@@ -62,6 +62,7 @@ class Recorder:
         self._latched: dict[Hashable, tuple[Topic, bytes]] = {}
         self._setup: dict[str, list[bytes]] = {}
         self._pending = Digests()
+        self._is_torn = False
         self._begin_bag()
 
     @property
@@ -127,8 +128,8 @@ class Recorder:
 
     def tick(self) -> None:
         """Seal and sync what has come since the last time, and keep to the retention limit."""
-        if self._pending:
-            self._seal(self.episode)
+        self._seal_pending()
+        if self.head != self._chain.head:
             self._sync()
         share = self._settings.keep_gigabytes * 1e9 / _BAGS_WITHIN_LIMIT
         # Only whole logs are deleted, since part of one would not verify.
@@ -138,6 +139,9 @@ class Recorder:
 
     def close(self) -> None:
         """Say under signature that nothing follows, for each episode and for the log."""
+        if self._is_torn:  # After a write that failed, the log is cut, and must look it.
+            self._held.close()
+            return
         self._seal_pending()
         for episode in list(self._chain.episodes):
             self._seal(episode, closes="episode")
@@ -219,7 +223,7 @@ class Recorder:
 
     def _write(self, topic: Topic, data: bytes) -> None:
         record = Record(topic, data, time.time_ns())
-        self._writer.write(topic, data, record.nanoseconds)
+        self._append(record)
         self._pending.add(record)
 
     def _seal_pending(self) -> None:
@@ -229,7 +233,12 @@ class Recorder:
     def _seal(self, episode: str, **more: object) -> None:
         now = time.time_ns()
         seal = self._chain.seal(self._pending.take(), now, episode, **more)
-        self._writer.write(self._seals, seal.to_bytes(), now)
+        self._append(Record(self._seals, seal.to_bytes(), now))
+
+    def _append(self, record: Record) -> None:
+        self._is_torn = True
+        self._writer.write(record.topic, record.data, record.nanoseconds)
+        self._is_torn = False
 
     def _sync(self) -> None:
         self._writer.sync()

@@ -103,9 +103,10 @@ def _check_file(file: BagFile, chain: ChainCheck) -> Index:
 
 def _headline(status: Status, chain: ChainCheck) -> str:
     what = f"the export of episode {chain.export.episode}" if chain.export else "the log"
+    before = "all that is signed is unchanged" if chain.last else "nothing is signed"
     return {
         "sound": f"sound: {what} is as it was signed, and ends cleanly (events: {chain.events})",
-        "cut": f"cut: {what} has no clean end; all that is signed up to the cut is unchanged",
+        "cut": f"cut: {what} has no clean end; {before}",
         "damaged": f"damaged: {what} is not as it was recorded",
         "unsigned": f"unsigned: {what} reads to its end, and nothing shows that it is unchanged",
     }[status]

@@ -8,6 +8,7 @@ from builtin_interfaces.msg import Time
 from rclpy.node import Node
 
 from causal_robot import msg
+from causal_robot_py.blackbox.own_events import FileUsed
 from causal_robot_py.core.events import FORMAT_VERSION, Payload
 from causal_robot_py.ros import qos
 
@@ -22,7 +23,7 @@ class EventLog:
         self._run_id = uuid.uuid4().hex[:8]
         self._sequence = itertools.count()
 
-    def log(self, episode: str, payload: Payload, stamp: Time | None = None) -> None:
+    def log(self, episode: str, payload: Payload | FileUsed, stamp: Time | None = None) -> None:
         """Send an event, from any thread. By default it is stamped by the node's clock."""
         with self._lock:
             event = msg.Event(

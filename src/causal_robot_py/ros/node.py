@@ -1,11 +1,9 @@
 """What all of the suite's nodes share: settings, events, diagnostics and a clean stop."""
 
 import gc
-import itertools
 import signal
 import threading
 import time
-import uuid
 from typing import ClassVar
 
 import rclpy
@@ -14,13 +12,13 @@ from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.signals import SignalHandlerOptions
 
-from causal_robot import msg
 from causal_robot_py import __version__
+from causal_robot_py.blackbox.named_files import named_files
 from causal_robot_py.core.errors import InputError
-from causal_robot_py.core.events import FORMAT_VERSION, NodeStarted, Payload
+from causal_robot_py.core.events import NodeStarted
 from causal_robot_py.core.names import DEFAULT_NAMESPACE
-from causal_robot_py.ros import qos
 from causal_robot_py.ros.action_server import ActionServers
+from causal_robot_py.ros.event_log import EventLog
 from causal_robot_py.ros.parameters import declare_settings
 from causal_robot_py.ros.wall_timer import every
 
@@ -42,29 +40,13 @@ class SuiteNode(Node):  # type: ignore[misc]
         )
         self.settings = declare_settings(self, self.SECTIONS)
         self.actions = ActionServers(self, exclusive=self.EXCLUSIVE)
-        self._event_publisher = self.create_publisher(msg.Event, "events", qos.EVENTS)
-        self._event_lock = threading.Lock()
-        self._run_id = uuid.uuid4().hex[:8]
-        self._sequence = itertools.count()
+        self.log = EventLog(self).log
         used = self.settings.model_dump(mode="json", include=set(self.SECTIONS))
         self.log("", NodeStarted(version=__version__, settings=used))
+        for file in named_files(self.settings, self.SECTIONS):
+            self.log("", file)
         self._diagnostics = self.create_publisher(DiagnosticArray, "/diagnostics", 10)
         every(self, 1.0, self._publish_diagnostics)
-
-    def log(self, episode: str, payload: Payload) -> None:
-        """Send an event to the black box, from any thread."""
-        with self._event_lock:
-            event = msg.Event(
-                stamp=self.get_clock().now().to_msg(),
-                source=self.get_name(),
-                run=self._run_id,
-                sequence=next(self._sequence),
-                episode=episode,
-                kind=payload.kind,
-                format_version=FORMAT_VERSION,
-                payload=payload.model_dump_json(),
-            )
-            self._event_publisher.publish(event)
 
     def trouble(self) -> str | None:
         """What keeps the node from doing its job, if anything does."""

@@ -18,6 +18,8 @@ class RecorderWatch:
     def __init__(self, node: Node) -> None:
         self.bag = ""
         self.free_bytes = 0
+        self.refusal = ""
+        """Why the recorder wants no placement to start, if it does."""
         self._heard = -float("inf")
         node.create_subscription(RecorderStatus, "recorder_status", self._hear, 1)
 
@@ -27,14 +29,16 @@ class RecorderWatch:
         return time.monotonic() - self._heard < _SILENCE_SECONDS
 
     def require(self, cancelled: threading.Event) -> None:
-        """Return once it is recording, or raise."""
-        deadline = time.monotonic() + _PATIENCE_SECONDS
-        while not self.is_recording:
-            if cancelled.wait(0.02):
+        """Return once it says that a placement may start, or raise."""
+        asked = time.monotonic()
+        while self._heard < asked:  # It may have died since it last spoke.
+            if cancelled.wait(0.01):
                 raise CancelledError
-            if time.monotonic() > deadline:
+            if time.monotonic() > asked + _PATIENCE_SECONDS:
                 raise CausalRobotError("the black box is not recording", ErrorCode.NOT_RECORDING)
+        if self.refusal:
+            raise CausalRobotError(self.refusal, ErrorCode.NOT_RECORDING)
 
     def _hear(self, status: RecorderStatus) -> None:
-        self.bag, self.free_bytes = status.bag, status.free_bytes
+        self.bag, self.free_bytes, self.refusal = status.bag, status.free_bytes, status.refusal
         self._heard = time.monotonic()

@@ -10,9 +10,11 @@ from causal_robot_py.core.events import (
     EpisodeEnded,
     Event,
     ModelObserved,
+    OperatorNoted,
     PlacementDecided,
     QuestionAnswered,
 )
+from causal_robot_py.core.plan_events import PlanEnded
 from causal_robot_py.explanation.answers import answer
 from causal_robot_py.ros import convert, qos
 from causal_robot_py.ros.action_server import Goal
@@ -33,13 +35,15 @@ class ExplainerNode(SuiteNode):
         self._model = load_model(self.settings.model) if self.settings.model else None
         self._episodes: dict[str, list[Event]] = {}
         self._heard = threading.Condition()
-        self.create_subscription(msg.Event, "events", self._hear, qos.EVENTS)
+        self.create_subscription(msg.Event, "events", self._hear, qos.ALL_EVENTS)
         warm_up()
         self.actions.serve(Explain, "explain", self._explain)
 
     def _hear(self, message: msg.Event) -> None:
         if not message.episode or message.kind == QuestionAnswered.kind:
             return
+        if message.kind == OperatorNoted.kind and message.episode not in self._episodes:
+            return  # A note on an old episode must not make that the latest.
         with self._heard:
             self._episodes.setdefault(message.episode, []).append(Event.from_message(message))
             if len(self._episodes) > _EPISODES_KEPT:
@@ -48,7 +52,7 @@ class ExplainerNode(SuiteNode):
 
     def _explain(self, goal: Goal) -> None:
         question, wanted = convert.to_question(goal.request), goal.request.episode
-        enough = {EpisodeEnded.kind, ModelObserved.kind}
+        enough = {EpisodeEnded.kind, ModelObserved.kind, PlanEnded.kind}
         if question.kind in ("decision", "contrast"):
             enough.add(PlacementDecided.kind)
 
