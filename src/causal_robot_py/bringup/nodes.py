@@ -10,7 +10,7 @@ from causal_robot_py.files.settings import Settings
 
 RECORDER = "blackbox"
 # Those that import torch come first, since they take longest to start.
-REASONING_NODES = ("inference", "explainer", "perception", "task", "viewer")
+REASONING_NODES = ("inference", "explainer", "planner", "perception", "task", "viewer")
 ROBOT_NODES = ("executor", RECORDER)
 NODES = (*REASONING_NODES, *ROBOT_NODES, "sim")
 PARTS = {

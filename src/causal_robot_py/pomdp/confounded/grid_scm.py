@@ -45,5 +45,5 @@ def derive_moves(dynamics: Dynamics) -> NDArray[np.float64]:
         worlds, runs = abduct(model, do={"in_field": field}).simulate(*choices)
         for action, run in enumerate(runs):
             x, y = run["move"].T + 1
-            np.add.at(chances, (field, run["reflex"], action, x, y), worlds.weights)
+            np.add.at(chances[field, :, action], (run["reflex"], x, y), worlds.weights)
     return chances

@@ -49,7 +49,7 @@ def draw_policy(layout: Layout, axes: "Axes", planner: "Planner") -> None:
         GOAL: {"color": "#1b9e77", "linewidth": 0},
     }.items():
         for x, y in np.argwhere(layout.symbols == symbol):
-            axes.add_patch(Rectangle((x - 0.5, y - 0.5), 1, 1, **style))  # type: ignore[arg-type]
+            axes.add_patch(Rectangle((x - 0.5, y - 0.5), 1, 1, **style))
     for symbol in (START, GOAL):
         for x, y in np.argwhere(layout.symbols == symbol):
             axes.text(x - 0.42, y - 0.42, symbol, weight="bold")

@@ -7,17 +7,18 @@ counterfactual    P(s' under do(a) | s, r)     what it does, given that the refl
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 
 from causal_robot_py.core.errors import InputError
+from causal_robot_py.files.planner_settings import Transitions
 from causal_robot_py.pomdp.belief import Array
 from causal_robot_py.pomdp.tabular import TabularModel
 
-TRANSITIONS = ("interventional", "observational", "counterfactual")
+TRANSITIONS = get_args(Transitions)
 _UNKNOWN = -1
 
 
