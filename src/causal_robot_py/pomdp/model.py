@@ -1,6 +1,7 @@
 """What tabular and generative models have in common."""
 
 import math
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -38,6 +39,7 @@ class Model(ABC):
         self.actions = tuple(actions)
         self.discount = float(discount)
         self.horizon = horizon
+        self.observation_names: Sequence[str] = ()
 
     @property
     def steps(self) -> int:
@@ -54,9 +56,31 @@ class Model(ABC):
         if not 0 <= action < len(self.actions):
             raise InputError(f"no action {action}; there are 0 to {len(self.actions) - 1}")
 
+    def is_over(self, belief: Belief) -> bool:
+        """Whether the episode has surely ended."""
+        return belief.ended or self.steps_left(belief) < 1
+
     def observation_name(self, observation: int) -> str:
-        """The observation, for a person."""
-        return str(observation)
+        """The observation's name, or else its number."""
+        named = 0 <= observation < len(self.observation_names)
+        return self.observation_names[observation] if named else str(observation)
+
+    def observation_index(self, name: str) -> int:
+        """The inverse of `observation_name`."""
+        if name in self.observation_names:
+            return self.observation_names.index(name)
+        if not re.fullmatch(r"-?[0-9]{1,18}", name):
+            known = listed(self.observation_names) or "only numbers"
+            raise InputError(f"no observation {name!r:.60}; the model has {known}")
+        return int(name)
+
+    @abstractmethod
+    def state_name(self, state: Any) -> str:
+        """The state, for a person."""
+
+    @abstractmethod
+    def check_belief(self, belief: Belief) -> None:
+        """Refuse a belief over states that the model lacks. Compiled code would not notice."""
 
     @abstractmethod
     def begin(self, rng: np.random.Generator) -> tuple[Any, int | None]:
@@ -79,3 +103,8 @@ class Model(ABC):
         An observation that only the belief rules out gives a new belief, marked `surprised`. One
         that the model rules out raises InputError.
         """
+
+
+def listed(names: Sequence[str]) -> str:
+    """Names for a message, without the middle of a long list."""
+    return ", ".join(names if len(names) <= 8 else [*names[:4], "...", names[-1]])

@@ -112,9 +112,22 @@ class TabularModel(Model):
         if len(tables) != len(self.actions):
             raise InputError(f"{len(self.actions)} actions need as many {name}; got {len(tables)}")
 
-    def observation_name(self, observation: int) -> str:
-        """The observation, for a person."""
-        return self.observation_names[observation]
+    def state_name(self, state: int) -> str:
+        """The state, for a person."""
+        return self.state_names[state]
+
+    def outcome_counts(self) -> Array:
+        """By state, over all actions: how many pairs of a next state and an observation follow."""
+        moves = self.transitions.tocoo()
+        shown = np.diff(self.observations.indptr)[moves.row // self.size * self.size + moves.col]
+        return np.bincount(moves.row % self.size, shown, self.size)
+
+    def check_belief(self, belief: Belief) -> None:
+        """Refuse a belief over states that the model lacks."""
+        states = belief.states
+        indices = states.ndim == 1 and states.dtype.kind in "iu" and len(states) <= self.size
+        if not (indices and states.min() >= 0 and states.max() < self.size):
+            raise InputError(f"a belief of this model holds distinct states, 0 to {self.size - 1}")
 
     def begin(self, rng: np.random.Generator) -> tuple[int, int | None]:
         """Draw an episode's true first state, and what is seen of it, if anything."""
@@ -145,7 +158,7 @@ class TabularModel(Model):
         """Bayes' rule, exactly. After a surprise, every state that fits the observation is held."""
         self.check_action(action)
         self._check_observation(observation)
-        moves, source = _entries(self.transitions, action * self.size + belief.states)
+        moves, source = row_entries(self.transitions, action * self.size + belief.states)
         states, slots = np.unique(self.transitions.indices[moves], return_inverse=True)
         weights = np.bincount(slots, belief.weights[source] * self.transitions.data[moves])
         weights = weights * self._likelihoods(states, action, observation)
@@ -159,13 +172,14 @@ class TabularModel(Model):
                 f"{self.actions[action]}, in every state of the model"
             )
         # Whoever asks for another action is in an episode that has not ended.
-        if weights[~self.terminal[states]].any():
+        ended = not weights[~self.terminal[states]].any()
+        if not ended:
             weights[self.terminal[states]] = 0
         held, history = weights > 0, (*belief.history, (action, observation))
-        return Belief(states[held], weights[held] / weights.sum(), history, surprised)
+        return Belief(states[held], weights[held] / weights.sum(), history, surprised, ended)
 
     def _likelihoods(self, states: Array, action: int, observation: int) -> Array:
-        entries, source = _entries(self.observations, action * self.size + states)
+        entries, source = row_entries(self.observations, action * self.size + states)
         fits = self.observations.indices[entries] == observation
         return np.bincount(source, self.observations.data[entries] * fits, len(states))
 
@@ -175,7 +189,7 @@ class TabularModel(Model):
             raise InputError(f"no observation {observation}; there are 0 to {count - 1}")
 
 
-def _entries(matrix: Any, rows: Array) -> tuple[Array, Array]:
+def row_entries(matrix: Any, rows: Array) -> tuple[Array, Array]:
     """Where these rows' entries are stored, and which row each is from. SciPy is slower at it."""
     begins = matrix.indptr[rows]
     lengths = matrix.indptr[rows + 1] - begins

@@ -1,0 +1,176 @@
+"""Choosing an action for a belief, within a budget."""
+
+import math
+import time
+import warnings
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numba
+import numpy as np
+from numba.core.errors import NumbaExperimentalFeatureWarning
+
+from causal_robot_py.core.errors import InputError
+from causal_robot_py.pomdp.belief import Belief, spread
+from causal_robot_py.pomdp.generative import GenerativeModel
+from causal_robot_py.pomdp.model import Model
+from causal_robot_py.pomdp.search import run_trials
+from causal_robot_py.pomdp.simulator_dynamics import Simulator
+from causal_robot_py.pomdp.table_dynamics import Tables
+from causal_robot_py.pomdp.tabular import TabularModel
+from causal_robot_py.pomdp.tree import LEAF, MEGABYTES, ROOT, Tree
+
+MERGED_SCENARIOS = 2**20
+"""A tabular model's scenarios merge, so it can afford enough to make its beliefs nearly exact."""
+FEWEST_SCENARIOS = 16
+EXPANSIONS = 10
+"""Scenarios are cut until the budget pays for this many expansions as large as the root's."""
+SECONDS_PER_OUTCOME = 2e-8
+
+
+@dataclass(frozen=True)
+class Choice:
+    """The best action so far. The bounds are on the expected discounted return."""
+
+    action: int
+    lower: float
+    upper: float
+    action_lower: tuple[float, ...]
+    """By action, if it is taken first. An illegal action has minus infinity."""
+    action_upper: tuple[float, ...]
+    trials: int
+    nodes: int
+    scenarios: int
+    seconds: float
+
+
+class Planner:
+    """DESPOT on one model, for one thread at a time. Making it compiles and works out the bounds.
+
+    planner = Planner(model)
+    choice = planner.plan(belief, budget=0.01)
+    belief = model.update(belief, choice.action, observation)
+    """
+
+    def __init__(self, model: Model) -> None:
+        self.model = model
+        self._tables, self._simulator, self._regularisation = None, None, 0.0
+        if isinstance(model, TabularModel):
+            self._tables, self._most_scenarios = Tables.of(model), MERGED_SCENARIOS
+            self._tree = Tree.empty(1, min(model.observations.nnz, MERGED_SCENARIOS))
+            self._outcomes = model.outcome_counts()
+        else:
+            assert isinstance(model, GenerativeModel)
+            self._simulator, self._most_scenarios = _simulator(model), model.scenarios
+            self._tree = Tree.empty(model.start.shape[1], model.scenarios)
+            self._regularisation = model.regularisation
+        self._arguments = (self._tree, self._tables, self._simulator)
+        with warnings.catch_warnings():  # Numba calls functions in tuples experimental.
+            warnings.simplefilter("ignore", NumbaExperimentalFeatureWarning)
+            # Calling the compiled code itself saves typing the arguments for every decision.
+            self._run_trials = run_trials.compile(tuple(map(numba.typeof, self._arguments)))
+        self._seconds_per_scenario = min(self._time_a_scenario() for _ in range(3))
+
+    def plan(
+        self, belief: Belief, budget: float | None = 0.01, trials: int | None = None, seed: int = 0
+    ) -> Choice:
+        """Search for `budget` seconds or `trials` trials, or until no other action can be better.
+
+        Without a budget, the choice depends only on the seed.
+        """
+        *_, choice = self.search(belief, budget, trials, seed, interval=math.inf)
+        return choice
+
+    def search(
+        self,
+        belief: Belief,
+        budget: float | None = 1.0,
+        trials: int | None = None,
+        seed: int = 0,
+        interval: float = 0.02,
+    ) -> Iterator[Choice]:
+        """`plan`, with the choice so far every `interval` seconds. Stop iterating to cancel."""
+        began = time.monotonic()
+        self._check(belief, budget, trials)
+        scenarios = self._affordable_scenarios(belief, budget)
+        self._plant(belief, scenarios, seed)
+        search = self._tree.search[0]
+        search["max_trials"], search["deadline"] = trials or 0, began + (budget or math.inf)
+        over = False
+        while not over:
+            search["pause_at"] = time.monotonic() + interval
+            over = self._run_trials(*self._arguments)
+            yield self._choice(scenarios, began)
+
+    def _check(self, belief: Belief, budget: float | None, trials: int | None) -> None:
+        if budget is None and trials is None:
+            raise InputError("a search needs a budget or a number of trials")
+        if budget is not None and not 0 < budget < math.inf:
+            raise InputError(f"the budget must be a positive number of seconds; got {budget}")
+        if trials is not None and trials < 1:
+            raise InputError(f"a search needs at least 1 trial; got {trials}")
+        if self.model.is_over(belief):
+            raise InputError(f"the episode is over, after {len(belief.history)} steps")
+        self.model.check_belief(belief)
+
+    def _affordable_scenarios(self, belief: Belief, budget: float | None) -> int:
+        seconds = (budget or math.inf) / EXPANSIONS
+        if self._tables and self._outcomes[belief.states].sum() * SECONDS_PER_OUTCOME < seconds:
+            return self._most_scenarios
+        affordable = max(seconds / self._seconds_per_scenario, FEWEST_SCENARIOS)
+        return int(min(affordable, self._most_scenarios))
+
+    def _time_a_scenario(self) -> float:
+        """What one scenario adds to an expansion, if it merges with no other."""
+        scenarios = min(FEWEST_SCENARIOS, self._most_scenarios)
+        self._plant(self.model.start_belief(), scenarios, seed=0)
+        self._tree.search["deadline"], began = 0, time.perf_counter()
+        self._run_trials(*self._arguments)
+        return (time.perf_counter() - began) / scenarios
+
+    def _plant(self, belief: Belief, scenarios: int, seed: int) -> None:
+        """Start the tree again, from scenarios drawn from the belief."""
+        tree, model, rng = self._tree, self.model, np.random.default_rng(seed)
+        counts = spread(belief.weights, scenarios, rng)
+        if self._tables:
+            states, counts = belief.states[counts > 0, None], counts[counts > 0]
+        else:
+            states = belief.states[np.repeat(np.arange(len(counts)), counts)]
+            counts = np.ones(scenarios, int)
+        end = len(states)
+        tree.states[:end] = states
+        tree.particles["count"][:end] = counts
+        tree.particles["scenario"][:end] = counts.cumsum() - counts
+        # With no default policy to fall back on, the root's bounds are those of its actions.
+        tree.nodes[ROOT] = (0, 0, 0, -math.inf, 0, ROOT, 0, 0, scenarios, LEAF, 0, end)
+        limits = (len(model.actions), model.steps_left(belief), rng.integers(2**62), 0)
+        tree.search[0] = (1, 0, end, 0, *limits, model.discount, self._regularisation, 0, 0)
+
+    def _choice(self, scenarios: int, began: float) -> Choice:
+        if self._tree.nodes[ROOT]["branches"] == LEAF:
+            raise InputError(f"one step of this model outgrows the search's {MEGABYTES} MB")
+        branches, search = self._tree.branches[: len(self.model.actions)], self._tree.search[0]
+        lower, upper = tuple(branches["lower"].tolist()), tuple(branches["upper"].tolist())
+        if any(map(math.isnan, lower + upper)):
+            raise InputError("the model gave a reward or a bound that is not a number")
+        if max(upper) == -math.inf:
+            raise InputError("no action is legal in every state that the belief holds")
+        effort = int(search["trials"]), int(search["nodes"]), scenarios, time.monotonic() - began
+        return Choice(lower.index(max(lower)), max(lower), max(upper), lower, upper, *effort)
+
+
+def _simulator(model: GenerativeModel) -> Simulator:
+    rollouts = np.arange(0 if model.max_reward is None else len(model.actions))
+    policies = len(rollouts) or model.policies
+    return Simulator(
+        model.step,
+        model.bounds,
+        model.parameters,
+        model.uniforms,
+        rollouts,
+        float(model.max_reward or 0),
+        noise=np.empty(model.uniforms + model.normals),
+        state=np.empty(model.start.shape[1]),
+        values=np.zeros(policies),
+        sums=np.empty(policies),
+    )
