@@ -73,8 +73,9 @@ class ControlBar:
         self._status.set_text(self._activity())
         self._trouble.set_text(controls.trouble and sentence(controls.trouble))
         absent = self._desk.client.absent()
-        self._health.set_text(f"Missing: {', '.join(absent)}" if absent else "Ready, and recording")
-        self._health.classes(replace="health bad" if absent else "health")
+        fault = f"missing: {', '.join(absent)}" if absent else self._desk.client.recorder.refusal
+        self._health.set_text(sentence(fault) if fault else "Ready, and recording")
+        self._health.classes(replace="health bad" if fault else "health")
         ids = sorted(block.id for block in latest.scene.blocks) if latest and latest.scene else []
         if self._blocks_changed(ids):
             chosen = self._block.value if self._block.value in ids else _ANY_BLOCK

@@ -118,8 +118,8 @@ def handle_marker(blocks: Sequence[Block]) -> Marker:
     centres = np.array([block.pose.position for block in blocks])
     low, high = centres.min(axis=0), centres.max(axis=0)
     size = high - low + blocks[0].size + _HANDLE_MARGIN
-    middle = Pose.upright(*((low + high) / 2).tolist(), blocks[0].pose.yaw)
-    return _box("handle", 0, middle, size, _HANDLE)
+    x, y, z = ((low + high) / 2).tolist()
+    return _box("handle", 0, Pose.upright(x, y, z, blocks[0].pose.yaw), size, _HANDLE)
 
 
 def _text(group: str, number: int, position: Sequence[float], text: str) -> Marker:
