@@ -1,6 +1,6 @@
 """What despot earns beside greedy, on five-block episodes with the same draws of noise.
 
-python benchmarks/sequential.py [EPISODES]
+python benchmarks/sequential.py
 """
 
 import sys
@@ -19,6 +19,7 @@ from causal_robot_py.core.decision import PlacementRequest, PlanRule
 from causal_robot_py.stacking.decide import decide
 from causal_robot_py.stacking.warm_up import warm_up
 
+EPISODES, MANY = 500, 3000
 COSTS = [(4.0, 0.02), (4.0, 0.005), (4.0, 0.2), (1.0, 0.02), (10.0, 0.02)]
 """Of a fall and of a look. The defaults come first."""
 
@@ -75,4 +76,8 @@ if __name__ == "__main__":
     warm_up("despot")
     speed()
     for costs in COSTS:
-        compare(*costs, int(sys.argv[1]) if sys.argv[1:] else 500)
+        compare(*costs, EPISODES)
+    compare(*COSTS[0], MANY)
+    for other in (0.0, 0.7, 0.85):
+        earned = greedy(other, COSTS[0][0], MANY)[:, 0].mean()
+        print(f"greedy with a threshold of {other:g}, {MANY} episodes: {earned:.3f}", flush=True)

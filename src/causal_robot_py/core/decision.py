@@ -42,7 +42,7 @@ class PlanRule(Data):
     """How often despot may look again before one placement."""
     scenarios: Annotated[int, Field(ge=16, le=4096)] = 512
     """Draws of the rest of the episode, on which every plan is tried."""
-    trials: Annotated[int, Field(ge=1, le=1000)] = 8
+    trials: Annotated[int, Field(ge=1, le=1000)] = 4
     """Descents of the search tree. They limit the search, so that a decision can be repeated."""
 
 

@@ -1,7 +1,7 @@
 """Why this placement, and why not another? Answered from what the robot knew at the time."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -58,7 +58,7 @@ def why_decision(step: Step) -> Reply:
     needed = f"{decision.rule.threshold:.0%}"
     if decision.alternatives:
         plan = why_planned(step, Candidate(position=best, p_stable=p_best))
-        sentences, figures = [*plan.sentences, *_other_looks(step, options)], figures | plan.figures
+        sentences, figures = [*plan.sentences, *_grounds(step, options)], figures | plan.figures
     elif decision.accepted or step.judgement:
         passed = sum(each.p_stable >= decision.rule.threshold for each in decision.candidates)
         reason = decision.rule.objective if decision.policy == "greedy" else decision.policy
@@ -123,12 +123,14 @@ def _middle(step: Step) -> Vector2:
     return step.before.block(step.decision.tower[-1]).pose.xy
 
 
-def _other_looks(step: Step, options: Options) -> list[str]:
+def _grounds(step: Step, options: Options) -> Iterator[str]:
+    """What despot took into account that the step's own scene does not show, or left out."""
     doubt = np.subtract(options.top.pose.xy, _middle(step))
-    if not step.earlier or np.linalg.norm(doubt) < _NOTABLE_SHIFT:
-        return []
-    where = wording.relative_to(doubt, "where the last one showed it")
-    return [f"All its looks together put block {options.top.id} {where}."]
+    if step.earlier and np.linalg.norm(doubt) >= _NOTABLE_SHIFT:
+        where = wording.relative_to(doubt, "where the last one showed it")
+        yield f"All its looks together put block {options.top.id} {where}."
+    if not options.model.uses_statics:
+        yield "The pile was no plain column, so those values count this block alone."
 
 
 def _lean(step: Step) -> list[str]:

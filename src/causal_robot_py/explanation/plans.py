@@ -8,7 +8,7 @@ from causal_robot_py.core.episode import Step
 from causal_robot_py.core.pose import Vector2
 from causal_robot_py.explanation import wording
 from causal_robot_py.explanation.wording import Reply, place_of
-from causal_robot_py.stacking.sequential.policy import values_of
+from causal_robot_py.stacking.sequential.policy import HORIZON, values_of
 
 _SAME_PLACE = 0.001
 _DOING = {"place": "placing it now", "look": "looking again", "stop": "stopping"}
@@ -80,13 +80,9 @@ def _placed(step: Step, safest: Candidate) -> Iterator[str]:
         f"The safest aim for this block alone was {place_of(step, safest.position)}, at "
         f"{wording.percent(safest.p_stable)}."
     )
-    for each in decision.alternatives:
-        if each.placement == safest and decision.remaining:
-            yield (
-                "The robot aimed nearer the middle of the whole tower, to bear the blocks to come: "
-                f"the safest aim would have earned only {_value(each.lower)}."
-            )
-            return
+    value = next((each.lower for each in decision.alternatives if each.placement == safest), None)
+    if value is not None and decision.remaining:
+        yield f"Once the blocks to come are counted, that aim was worth only {_value(value)}."
 
 
 def _looked(step: Step, safest: Candidate) -> Iterator[str]:
@@ -126,7 +122,8 @@ def _best_of_each_action(decision: Decision) -> list[Alternative]:
 def _horizon(decision: Decision) -> str:
     if not decision.remaining:
         return "With no block to follow"
-    return f"With {wording.count(len(decision.remaining), 'block')} to follow"
+    beyond = f", and {HORIZON - 1} of them in view" if len(decision.remaining) >= HORIZON else ""
+    return f"With {wording.count(len(decision.remaining), 'block')} to follow{beyond}"
 
 
 def _stakes(decision: Decision) -> str:

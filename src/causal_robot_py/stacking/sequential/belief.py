@@ -43,8 +43,8 @@ def _believed(block: Block, earlier: Sequence[Scene], noise: Noise) -> Block:
     mean, spread = latest.fused_with(others)
     covariance = np.zeros((6, 6))
     covariance[:2, :2] = spread
-    position = (*mean.tolist(), block.pose.position[2])
-    pose = Pose(position=position, orientation=block.pose.orientation)
+    x, y = mean.tolist()
+    pose = Pose(position=(x, y, block.pose.position[2]), orientation=block.pose.orientation)
     return block.model_copy(update={"pose": pose, "covariance": tuple(covariance.ravel().tolist())})
 
 

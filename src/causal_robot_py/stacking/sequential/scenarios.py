@@ -93,4 +93,6 @@ class Scenarios:
         )
 
     def _variances(self, error: Normal) -> Array:
-        return np.einsum("ia,...ij,ja->...a", self._turn, error.covariance, self._turn).copy()
+        """Along the top block's edges."""
+        along = np.einsum("ia,...ij,ja->...a", self._turn, error.covariance, self._turn)
+        return np.ascontiguousarray(along)
