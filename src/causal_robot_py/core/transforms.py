@@ -1,21 +1,27 @@
 """Poses as 4 x 4 matrices. Apart from `pose`, because SciPy is slow to import."""
 
 import math
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.spatial.transform import Rotation
 
-from causal_robot_py.core.pose import Pose, Vector3
+from causal_robot_py.core.pose import Pose, Quaternion, Vector3
 
 Transform = NDArray[np.float64]
 
 
 def to_matrix(pose: Pose) -> Transform:
     """The matrix that takes points from the pose's frame to its parent's."""
+    return _matrix(pose.position, pose.orientation).copy()
+
+
+@lru_cache(maxsize=1024)  # A planner asks for the same few obstacles at every check.
+def _matrix(position: Vector3, orientation: Quaternion) -> Transform:
     matrix = np.eye(4)
-    matrix[:3, :3] = Rotation.from_quat(pose.orientation).as_matrix()
-    matrix[:3, 3] = pose.position
+    matrix[:3, :3] = Rotation.from_quat(orientation).as_matrix()
+    matrix[:3, 3] = position
     return matrix
 
 

@@ -78,7 +78,7 @@ class Arm:
         here = self.positions(start)
         shape = (_POSTURE_SEEDS, len(here))
         anywhere = np.random.default_rng(0).uniform(self._lowest, self._highest, shape)
-        found = self._solver.solve(np.vstack([here, anywhere]), hand, _POSTURE_SEEDS // 2)
+        found = self._solver.solve(np.vstack([here, anywhere]), hand)
         efforts = ((found - here) ** 2 / self._solver.mobility).sum(axis=1)
         return [self.joints(start, posture) for posture in found[np.argsort(efforts)]]
 
@@ -90,7 +90,7 @@ class Arm:
         waypoints = np.linspace(origin, hand, count + 1)[1:]
         turn = Slerp([0, count], Rotation.from_matrix([origin[:3, :3], hand[:3, :3]]))
         waypoints[:, :3, :3] = turn(range(1, count + 1)).as_matrix()
-        postures = self._solver.solve(np.tile(here, (count, 1)), waypoints, enough=count)
+        postures = self._solver.solve(np.tile(here, (count, 1)), waypoints)
         if len(postures) < count:
             return None
         path = np.vstack([here, postures])

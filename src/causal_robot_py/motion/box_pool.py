@@ -26,6 +26,7 @@ class BoxPool:
         self._ignoring = ignoring
         self._parking_depth = parking_depth
         self._sizes: dict[str, Vector3] = {}
+        self._shown: set[str] = set()
 
     def show(self, boxes: Iterable[Box], origin: Transform) -> None:
         """Leave just these boxes, whose poses are relative to `origin`, within reach."""
@@ -35,9 +36,11 @@ class BoxPool:
             spare.pop(name, None)
             self._move(name or self._add(box.size), origin @ to_matrix(box.pose))
         parked = np.eye(4)
-        for number, name in enumerate(spare):
-            parked[2, 3] = -self._parking_depth - number * _SPACING
-            self._move(name, parked)
+        for number, name in enumerate(self._sizes):
+            if name in spare and name in self._shown:
+                parked[2, 3] = -self._parking_depth - number * _SPACING
+                self._move(name, parked)
+        self._shown = self._sizes.keys() - spare.keys()
 
     def _add(self, size: Vector3) -> str:
         name = f"{self._frame}/box_{len(self._sizes)}"

@@ -1,19 +1,20 @@
-"""Inverse kinematics for many postures at once, sparing slow joints and steering clear of limits.
+"""Inverse kinematics that spares slow joints and steers clear of limits.
 
 RoboPlan's own solver treats a metre like a radian, so it runs a lift to its end and sticks there.
 """
 
 from dataclasses import dataclass
 
+import numba
 import numpy as np
 from numpy.typing import NDArray
 
 from causal_robot_py.core.transforms import Transform
-from causal_robot_py.motion.chain import Chain, Positions
+from causal_robot_py.motion.chain import Chain, Links, Positions, tip
 
 _ITERATIONS = 60
 _TOLERANCE = 2e-5
-_DAMPING = 1e-6 * np.eye(6)
+_DAMPING = 1e-6
 _LARGEST_STEP = 0.4
 _BRAKING_RANGE = 0.15
 """A joint heading for a limit gives way to the others within this fraction of its range."""
@@ -29,31 +30,70 @@ class InverseKinematics:
     mobility: Positions
     """How readily each joint is used."""
 
-    def solve(self, seeds: Positions, goals: Transform, enough: int) -> Positions:
-        """The postures that put the hand at its goal, in their seeds' order; `enough` will do."""
-        positions, span = seeds, self.highest - self.lowest
-        for iteration in range(_ITERATIONS + 1):
-            poses, jacobians = self.chain.tip(positions)
-            errors, facing = _errors(poses, goals)
-            solved = facing & (np.abs(errors).max(axis=1) < _TOLERANCE)
-            if solved.sum() >= enough or iteration == _ITERATIONS:
-                break
-            rising = _steps(jacobians, errors, self.mobility) > 0
-            room = np.where(rising, self.highest - positions, positions - self.lowest) / span
-            steps = _steps(jacobians, errors, self.mobility * np.clip(room / _BRAKING_RANGE, 0, 1))
-            steps /= np.maximum(np.abs(steps).max(axis=1, keepdims=True) / _LARGEST_STEP, 1)
-            positions = np.clip(positions + steps, self.lowest, self.highest)
-        return np.compress(solved, positions, axis=0)
+    def solve(self, seeds: Positions, goals: Transform) -> Positions:
+        """The postures that put the hand at its goal, in their seeds' order."""
+        positions = np.array(seeds, np.float64, order="C")
+        goals = np.array(np.broadcast_to(goals, (len(seeds), 4, 4)), np.float64, order="C")
+        limits = self.lowest, self.highest, self.mobility
+        solved = [
+            _descend(self.chain.links, posture, goal, *limits)
+            for posture, goal in zip(positions, goals, strict=True)
+        ]
+        return positions[solved]
 
 
-def _steps(jacobians: NDArray[np.float64], errors: Positions, weights: Positions) -> Positions:
-    weighted = jacobians.swapaxes(1, 2) * weights[..., None]
-    return (weighted @ np.linalg.solve(jacobians @ weighted + _DAMPING, errors[..., None]))[..., 0]
+@numba.njit(cache=True, nogil=True)
+def _descend(
+    links: Links,
+    posture: Positions,
+    goal: Transform,
+    lowest: Positions,
+    highest: Positions,
+    mobility: Positions,
+) -> bool:
+    """Move `posture` towards the goal, and return whether it got there."""
+    weights = mobility.copy()
+    for _ in range(_ITERATIONS):
+        pose, jacobian = tip(links, posture)
+        error, facing = _error(pose, goal)
+        if facing and _largest(error) < _TOLERANCE:
+            return True
+        for joint, step in enumerate(_steps(jacobian, error, mobility)):
+            room = highest[joint] - posture[joint] if step > 0 else posture[joint] - lowest[joint]
+            share = room / (highest[joint] - lowest[joint]) / _BRAKING_RANGE
+            weights[joint] = mobility[joint] * min(max(share, 0.0), 1.0)
+        steps = _steps(jacobian, error, weights)
+        scale = max(_largest(steps) / _LARGEST_STEP, 1.0)
+        for joint, step in enumerate(steps):
+            posture[joint] = min(max(posture[joint] + step / scale, lowest[joint]), highest[joint])
+    return False
 
 
-def _errors(poses: Transform, goals: Transform) -> tuple[Positions, NDArray[np.bool_]]:
-    """The shift and turn to each goal, and whether the turn is a small one."""
-    turns = goals[..., :3, :3] @ poses[:, :3, :3].swapaxes(1, 2)
-    sines = (turns - turns.swapaxes(1, 2))[:, (2, 0, 1), (1, 2, 0)] / 2
-    shifts = goals[..., :3, 3] - poses[:, :3, 3]
-    return np.hstack([shifts, sines]), turns.trace(axis1=1, axis2=2) > 1
+@numba.njit(cache=True, nogil=True)
+def _steps(jacobian: NDArray[np.float64], error: Positions, weights: Positions) -> Positions:
+    weighted = jacobian * weights
+    damped = weighted @ jacobian.T
+    for axis in range(6):
+        damped[axis, axis] += _DAMPING
+    steps: Positions = np.linalg.solve(damped, error) @ weighted
+    return steps
+
+
+@numba.njit(cache=True, nogil=True)
+def _error(pose: Transform, goal: Transform) -> tuple[Positions, bool]:
+    """The shift and turn to the goal, and whether the turn is a small one."""
+    error, trace = np.zeros(6), 0.0
+    for i, axis in np.ndindex(3, 3):
+        j, k = (i + 1) % 3, (i + 2) % 3
+        error[i] = goal[i, 3] - pose[i, 3]
+        error[i + 3] += (goal[k, axis] * pose[j, axis] - goal[j, axis] * pose[k, axis]) / 2
+        trace += goal[i, axis] * pose[i, axis]
+    return error, trace > 1
+
+
+@numba.njit(cache=True, nogil=True)
+def _largest(values: Positions) -> float:
+    largest = 0.0
+    for value in values:
+        largest = max(largest, abs(value))
+    return largest

@@ -30,6 +30,9 @@ _HEAD_CHECKS = 10
 _MAX_TARGET_TILT = 0.02
 _BLOCK_FIT = 0.003
 _NEARBY = 0.1
+_UNMOVED = 0.001
+
+_Request = tuple[Scene, Block, Pose]
 
 
 @dataclass
@@ -74,6 +77,7 @@ class Manipulator:
         self._blocks: dict[int, Block] = {}
         self._job: _Job | None = None
         self._has_used_hand = False
+        self._checked: tuple[Joints, _Request, tuple[Grasp, Plan]] | None = None
 
     @classmethod
     def for_settings(
@@ -90,7 +94,8 @@ class Manipulator:
     def check_reach(self, scene: Scene, block_id: int, target: Pose) -> None:
         """Raise unless the pick and place can be planned from where the arm is."""
         self._check(scene, target)
-        self._plan(self._start(), scene, scene.block(block_id), target)
+        start, request = self._start(), (scene, scene.block(block_id), target)
+        self._checked = start, request, self._plan(start, *request)
 
     def pick_and_place(
         self, scene: Scene, block_id: int, target: Pose, report: Report, stop_after: str = "retreat"
@@ -108,7 +113,7 @@ class Manipulator:
             self._check_hand_is_empty(block)
             self._put_down(report)
             self.see(scene)
-            grasp, plan = self._plan(self._start(), scene, block, target)
+            grasp, plan = self._plan_or_reuse(self._start(), (scene, block, target))
             job = _Job(grasp, target, "open")
         job.target = target
         wanted = STAGES[: STAGES.index(stop_after) + 1]
@@ -208,6 +213,15 @@ class Manipulator:
         return Surroundings.of(
             self._table, self._settings, (b for b in self._blocks.values() if b.id != without)
         )
+
+    def _plan_or_reuse(self, start: Joints, request: _Request) -> tuple[Grasp, Plan]:
+        """A placement is checked just before it is made, and need not be planned twice."""
+        checked, self._checked = self._checked, None
+        if checked and checked[1] == request:
+            then, _, planned = checked
+            if all(abs(start[joint] - then[joint]) < _UNMOVED for joint in self._robot.joints):
+                return planned
+        return self._plan(start, *request)
 
     def _plan(self, start: Joints, scene: Scene, block: Block, target: Pose) -> tuple[Grasp, Plan]:
         if not block.resting:

@@ -15,7 +15,9 @@ _LEAST_FACING = 0.35
 """The cosine of the steepest view at which a marker is still read well."""
 _BEAM = 0.6
 """The width of the view that must be clear, as a share of the block's side."""
-_OFF_FACE, _OFF_CAMERA = 0.015, 0.3
+_OFF_FACE, _OFF_CAMERA = 0.015, 0.08
+_LENGTH_STEP = 0.05
+"""The built-in planner keeps a box of each size that it has met."""
 
 
 @dataclass(frozen=True)
@@ -36,7 +38,8 @@ class Sight:
         for normal, side in zip([*axes, *-axes], block.size[:2] * 2, strict=True):
             face = block.pose.position + normal * side / 2
             distance = float(np.linalg.norm(eye - face))
-            towards, length = (eye - face) / distance, distance - _OFF_FACE - _OFF_CAMERA
+            towards = (eye - face) / distance
+            length = (distance - _OFF_FACE - _OFF_CAMERA) // _LENGTH_STEP * _LENGTH_STEP
             if normal @ towards > _LEAST_FACING and length > 0:
                 middle = face + towards * (_OFF_FACE + length / 2)
                 pose = look_at(tuple(middle), tuple(eye))

@@ -2,8 +2,9 @@
 
 import math
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,7 +17,7 @@ from causal_robot_py.core.pose import Pose, Vector2, Vector3
 from causal_robot_py.core.scene import Block, BlockSet
 from causal_robot_py.core.table import Table
 from causal_robot_py.core.trajectory import Joints
-from causal_robot_py.core.transforms import to_matrix
+from causal_robot_py.core.transforms import Transform, to_matrix
 from causal_robot_py.files.robot import RobotProfile
 from causal_robot_py.physics.bullet import connect
 from causal_robot_py.sim.appearance import cube_face, table_parts
@@ -48,6 +49,15 @@ class Lens:
         return np.array([[focal, 0, cx], [0, focal, cy], [0, 0, 1]])
 
 
+class Window(NamedTuple):
+    """A part of an image, in pixels."""
+
+    left: int
+    top: int
+    right: int
+    bottom: int
+
+
 class Snapshot(NamedTuple):
     """One state of the world."""
 
@@ -73,8 +83,10 @@ class Renderer:
         for (x, y, z), size in table_parts(table):
             self._add_box((table.centre[0] + x, table.centre[1] + y, z), size, _WOOD)
 
-    def render(self, state: Snapshot, camera: Pose, lens: Lens) -> NDArray[np.uint8]:
-        """An RGB image from the optical frame `camera`."""
+    def render(
+        self, state: Snapshot, camera: Pose, lens: Lens, *, smooth: bool = False
+    ) -> NDArray[np.uint8]:
+        """An RGB image from the optical frame `camera`. Unless `smooth`, only the blocks are."""
         self._robot.teleport(state.joints)
         base = np.add(self._base[0], (*state.robot_offset, 0.0))
         self._client.resetBasePositionAndOrientation(self._robot.id, base, self._base[1])
@@ -84,10 +96,22 @@ class Renderer:
             self._client.resetBasePositionAndOrientation(
                 self._cubes[block.id], block.pose.position, block.pose.orientation
             )
-        width, height = lens.width * _OVERSAMPLING, lens.height * _OVERSAMPLING
-        view = np.diag([1, -1, -1, 1]) @ np.linalg.inv(to_matrix(camera))
+        whole = Window(0, 0, lens.width, lens.height)
+        view = np.linalg.inv(to_matrix(camera))
+        if smooth:
+            return self._draw(view, lens, whole, _OVERSAMPLING)
+        image = self._draw(view, lens, whole, 1)
+        for window in _windows(state.blocks, view, lens):
+            left, top, right, bottom = window
+            image[top:bottom, left:right] = self._draw(view, lens, window, _OVERSAMPLING)
+        return image
+
+    def _draw(self, view: Transform, lens: Lens, window: Window, samples: int) -> NDArray[np.uint8]:
+        size = window.right - window.left, window.bottom - window.top
+        width, height = size[0] * samples, size[1] * samples
         _, _, pixels, depth, _ = self._client.getCameraImage(
-            *(width, height, view.ravel("F"), _projection(lens).ravel("F")),
+            *(width, height, (np.diag([1, -1, -1, 1]) @ view).ravel("F")),
+            _projection(lens, window, samples).ravel("F"),
             lightDirection=(-1.0, 0.6, 2.0),
             lightAmbientCoeff=0.65,
             lightDiffuseCoeff=0.35,
@@ -97,7 +121,7 @@ class Renderer:
         rgba = np.array(pixels, np.uint8).reshape(height, width, 4)
         # Drawing a floor would take longer than all the rest.
         rgba[np.reshape(depth, (height, width)) > _NOTHING] = _BACKDROP
-        small = cv2.resize(rgba, (lens.width, lens.height), interpolation=cv2.INTER_AREA)
+        small = cv2.resize(rgba, size, interpolation=cv2.INTER_AREA)
         return np.ascontiguousarray(small[..., :3], np.uint8)
 
     def _add_box(self, centre: Vector3, size: Vector3, colour: Sequence[float]) -> None:
@@ -120,14 +144,30 @@ class Renderer:
         return body
 
 
-def _projection(lens: Lens) -> NDArray[np.float64]:
+def _windows(blocks: Sequence[Block], view: Transform, lens: Lens) -> Iterator[Window]:
+    """The part of the image around each block."""
+    for block in blocks:
+        corners = np.array(list(product((-0.5, 0.5), repeat=3))) * block.size
+        frame = view @ to_matrix(block.pose)
+        points = (corners @ frame[:3, :3].T + frame[:3, 3]) @ lens.matrix.T
+        if points[:, 2].min() > _NEAR:
+            pixels = points[:, :2] / points[:, 2:]
+            ends = np.array([pixels.min(axis=0) - 2, pixels.max(axis=0) + 4])
+            window = Window(*ends.clip(0, (lens.width, lens.height)).astype(int).ravel().tolist())
+            if window.left < window.right and window.top < window.bottom:
+                yield window
+
+
+def _projection(lens: Lens, window: Window, samples: int) -> NDArray[np.float64]:
+    (focal, _, cx), (_, _, cy), _ = lens.matrix
+    width, height, depth = window.right - window.left, window.bottom - window.top, _FAR - _NEAR
     # The renderer samples each pixel at a corner, half a pixel from where OpenCV has its centre.
-    shift_x, shift_y = 1 / (_OVERSAMPLING * np.array([lens.width, lens.height]))
-    focal, depth = lens.matrix[0, 0], _FAR - _NEAR
+    shift_x = (window.left + window.right - 1 - 2 * cx + 1 / samples) / width
+    shift_y = (2 * cy - window.top - window.bottom + 1 + 1 / samples) / height
     return np.array(
         [
-            [2 * focal / lens.width, 0, shift_x, 0],
-            [0, 2 * focal / lens.height, shift_y, 0],
+            [2 * focal / width, 0, shift_x, 0],
+            [0, 2 * focal / height, shift_y, 0],
             [0, 0, -(_FAR + _NEAR) / depth, -2 * _FAR * _NEAR / depth],
             [0, 0, -1, 0],
         ]

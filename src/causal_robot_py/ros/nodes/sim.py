@@ -86,7 +86,7 @@ class SimNode(SuiteNode):
         (x, y), height = self.settings.table.focus, self.settings.table.height
         pose = look_at(eye=(x + 1.0, y + 1.15, height + 0.6), target=(x - 0.25, y, height + 0.26))
         publisher = self.create_publisher(Image, "overview/image", 1)
-        draw = partial(self._renderer.render, camera=pose, lens=Lens(640, 480, 0.95))
+        draw = partial(self._renderer.render, camera=pose, lens=Lens(640, 480, 0.95), smooth=True)
         return _Camera(publisher, "overview", lambda: draw(self._world.snapshot()))
 
     def _reset(self, _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
