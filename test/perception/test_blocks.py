@@ -25,7 +25,7 @@ from causal_robot_py.core.transforms import look_at, to_matrix, to_pose
 from causal_robot_py.perception.blocks import locate_blocks, survey_blocks
 from causal_robot_py.perception.camera import Camera
 from causal_robot_py.perception.markers import MarkerDetector
-from causal_robot_py.perception.symmetry import nearest_equivalent
+from causal_robot_py.perception.rotations import nearest_equivalent
 
 TOWER = {0: resting(0.5, 0, 0, 0.2), 1: resting(0.505, 0.01, 1, 1.4), 2: resting(0.45, 0.2, 0, 2.5)}
 CONDITIONS = [{}, {"blur": 1.0, "noise": 5.0}, {"blur": 1.5, "noise": 10.0}]
@@ -156,7 +156,7 @@ def test_a_lens_that_bends_the_edges(model, d):
 def test_one_id_on_two_cubes_is_reported_and_left_out(twin):
     found = survey([*TOWER.items(), (1, twin)])
     assert [block.id for block in found.blocks] == [0, 2]
-    assert found.warnings == ("marker 1 is on more than one cube, so block 1 is left out",)
+    assert found.warnings == ("more than one cube is marked as block 1, so it is left out",)
 
 
 def test_a_body_frame_given_as_the_optical_frame_is_reported():

@@ -11,7 +11,7 @@ from causal_robot_py.perception.latch import Latch
 POSES = {0: resting(0.5, 0, 0, np.pi / 4), 1: resting(0.45, 0.2), 2: tilted(0.4, -0.2, 25, 0.5)}
 STILL = render(POSES)
 WITHOUT_1 = render({i: POSES[i] for i in (0, 2)})
-STAMPS = itertools.count(1.0)
+STAMPS = itertools.count(1.0, 0.1)
 
 
 def latched(*frames):
@@ -52,11 +52,11 @@ def test_repeated_frames_do_not_shrink_the_covariance():
     assert many.covariance == pytest.approx(few.covariance)
 
 
-def test_no_frame_or_the_same_frame_twice_is_no_image():
+def test_no_frame_or_a_repeated_or_older_one_is_no_image():
     latch = latched()
     assert failure(latch).code == ErrorCode.NO_IMAGE
-    for _ in range(2):
-        latch.add(STILL, CAMERA, HEAD, 5.0)
+    for stamp in (5.0, 5.0, 4.0):
+        latch.add(STILL, CAMERA, HEAD, stamp)
     assert failure(latch).code == ErrorCode.NO_IMAGE
 
 
@@ -72,10 +72,27 @@ def test_a_block_that_moves_is_named_and_latched_where_it_stops(moved):
 
 
 def test_a_block_missed_in_one_frame_is_bridged_and_marked():
-    assert latched(STILL, WITHOUT_1, STILL).snapshot().find(1)
-    latch = latched(STILL, STILL, WITHOUT_1)
-    assert latch.snapshot().find(1)
-    assert latch.bridged == (1,)
+    assert not latched(STILL, WITHOUT_1, STILL).snapshot().block(1).remembered
+    scene = latched(STILL, STILL, *[WITHOUT_1] * 4).snapshot()
+    assert [block.remembered for block in scene.blocks] == [False, True, False]
+    assert scene.block(1).pose.position == pytest.approx(POSES[1].position, abs=0.001)
+
+
+def test_old_sightings_expire():
+    assert latched(STILL, STILL, *[WITHOUT_1] * 6).snapshot().find(1) is None
+    stalled = latched(STILL, STILL)
+    stalled.add(WITHOUT_1, CAMERA, HEAD, 1e6)
+    assert failure(stalled).code == ErrorCode.SCENE_MOVING
+
+
+@pytest.mark.parametrize(("speed", "frames"), [(0.0, 4), (0.03, None)])
+def test_at_thirty_frames_a_second_a_slow_slide_is_not_rest(speed, frames):
+    latch, settled_after = latched(), None
+    for frame in range(8):
+        grey = render({1: resting(0.45, 0.2 + speed * frame / 30)}, samples=2)
+        latch.add(grey, CAMERA, HEAD, frame / 30)
+        settled_after = settled_after or (frame + 1 if latch.settled else None)
+    assert settled_after == frames
 
 
 def test_a_block_that_may_have_just_fallen_out_of_sight_is_not_kept():

@@ -1,23 +1,20 @@
 """From markers to blocks."""
 
 import math
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from causal_robot_py.core.errors import InputError
 from causal_robot_py.core.pose import Pose
 from causal_robot_py.core.scene import Block, BlockSet
-from causal_robot_py.core.transforms import to_matrix
 from causal_robot_py.perception.camera import Camera
-from causal_robot_py.perception.cubes import Cube, fit_cubes
-from causal_robot_py.perception.faces import Face, guess_poses, to_faces
+from causal_robot_py.perception.cubes import Cube, fit_cube
+from causal_robot_py.perception.faces import guess_poses, to_faces
 from causal_robot_py.perception.markers import Marker
 from causal_robot_py.perception.resting import Estimates, settle
-from causal_robot_py.perception.symmetry import nearest_equivalent
+from causal_robot_py.perception.rotations import nearest_equivalent, to_quaternion, to_rotation
 
 _FAR_ABOVE_TABLE = 1.0
 _ADVICE = "check the table's height, and that the camera's pose is that of its optical frame"
@@ -48,6 +45,9 @@ def locate_blocks(
     `camera_pose` is the optical frame in the world. Without it, every pose is free and in the
     optical frame, with the axes of its best marker. Covariances leave out the camera's error in
     x, y and heading, which no image shows and which moves all blocks together.
+
+    The `held` block gets a free pose however close it is to resting, and says nothing of the
+    camera's error, though it is corrected for it like the rest.
     """
     return survey_blocks(markers, camera, camera_pose, block_set, table_height, held=held).blocks
 
@@ -64,42 +64,47 @@ def survey_blocks(
     """As `locate_blocks`, with the warnings."""
     if not math.isfinite(table_height):
         raise InputError(f"the table's height must be a finite number (got {table_height})")
-    faces: dict[int, list[Face]] = defaultdict(list)
-    for face in to_faces(markers, camera, block_set):
-        faces[face.id].append(face)
-    if not faces:
-        return Survey(())
-    optical = np.eye(4) if camera_pose is None else to_matrix(camera_pose)
-    guesses = [guess for same in faces.values() for guess in guess_poses(same, block_set)]
-    cubes = fit_cubes(guesses, optical, gravity=camera_pose is not None)
-    twins = [cube.id for cube in cubes if _has_twin(cube, faces[cube.id], block_set.size)]
-    warnings = [f"marker {i} is on more than one cube, so block {i} is left out" for i in twins]
-    cubes = [c for c in cubes if c.id not in twins and not _is_misread(c, cubes, block_set.size)]
+    in_world, optical = camera_pose is not None, camera_pose or Pose(position=(0, 0, 0))
+    cubes = [
+        fit_cube(i, faces, block_set.size_of(i), block_set.marker_size_of(i), gravity=in_world)
+        for i, faces in to_faces(
+            markers, camera, to_rotation(optical.orientation), block_set
+        ).items()
+    ]
+    twins = [cube.id for cube in cubes if _has_twin(cube, block_set)]
+    warnings = [f"more than one cube is marked as block {i}, so it is left out" for i in twins]
+    cubes = [cube for cube in cubes if cube.id not in twins and not _is_misread(cube, cubes)]
     if not cubes:
         return Survey((), tuple(warnings))
-    estimates = settle(cubes, optical[:3, 3], table_height, block_set.size, held)
-    blocks = _blocks(cubes, estimates, block_set, in_world=camera_pose is not None)
-    if camera_pose is not None:
-        # A broken outline is now and then misread, so it is believed only of a cube that rests.
-        traced = {cube.id for cube in cubes if cube.guess.faces[0].whole} | {held}
-        blocks = tuple(block for block in blocks if block.resting or block.id in traced)
-        warnings += _off_the_table([b for b in blocks if b.id != held], table_height)
+    estimates = settle(cubes, np.array(optical.position), table_height, block_set, held)
+    blocks = _blocks(cubes, estimates, block_set, in_world=in_world)
+    if in_world:
+        # A broken outline is now and then misread, so it is believed only where a cube should be.
+        believed = {cube.id for cube in cubes if cube.faces[0].whole} | {held}
+        blocks = tuple(block for block in blocks if block.resting or block.id in believed)
+        warnings += _off_the_table([block for block in blocks if block.id != held], table_height)
     return Survey(blocks, tuple(warnings))
 
 
-def _has_twin(cube: Cube, faces: Sequence[Face], side: float) -> bool:
-    """Whether a face with this cube's id is clearly on another."""
-    strays = [face.positions for face in faces if face.whole and face not in cube.guess.faces]
-    return any(np.linalg.norm(s - cube.guess.position, axis=1).min() > 0.6 * side for s in strays)
+def _has_twin(cube: Cube, block_set: BlockSet) -> bool:
+    """Whether a face with one of this cube's ids is clearly on another."""
+    strays = [face for i, face in enumerate(cube.faces) if face.whole and i not in cube.corners]
+    return any(
+        all(
+            math.dist(guess.position, cube.position) > 0.6 * cube.side
+            for guess in guess_poses([face], cube.side, block_set.marker_size_of(cube.id))
+        )
+        for face in strays
+    )
 
 
-def _is_misread(cube: Cube, cubes: Sequence[Cube], side: float) -> bool:
+def _is_misread(cube: Cube, cubes: Sequence[Cube]) -> bool:
     """Whether it is a vague fit to broken outlines, or lies in a cube that was seen better."""
-    if not cube.guess.faces[0].whole and np.trace(cube.covariance[:3, :3]) > (side / 5) ** 2:
+    if not cube.faces[0].whole and np.trace(cube.covariance[:3, :3]) > (cube.side / 5) ** 2:
         return True
     return any(
-        math.dist(cube.position, other.position) < 0.7 * side
-        and other.guess.faces[0].quality > cube.guess.faces[0].quality
+        other.faces[0].quality > cube.faces[0].quality
+        and math.dist(cube.position, other.position) < 0.35 * (cube.side + other.side)
         for other in cubes
     )
 
@@ -107,22 +112,22 @@ def _is_misread(cube: Cube, cubes: Sequence[Cube], side: float) -> bool:
 def _blocks(
     cubes: Sequence[Cube], estimates: Estimates, block_set: BlockSet, *, in_world: bool
 ) -> tuple[Block, ...]:
-    rotations = estimates.rotations
-    turns = Rotation.from_matrix(
-        nearest_equivalent(rotations, np.eye(3)) if in_world else rotations
-    )
     blocks = []
-    for i, (cube, orientation) in enumerate(zip(cubes, turns.as_quat().tolist(), strict=True)):
-        pose = Pose(position=estimates.positions[i].tolist(), orientation=orientation)
-        if estimates.resting[i]:
-            pose = Pose.upright(*pose.position, math.remainder(pose.yaw, math.pi / 2))
+    for i, (cube, rotation) in enumerate(zip(cubes, estimates.rotations, strict=True)):
+        x, y, z = estimates.positions[i].tolist()
+        if resting := i in estimates.resting:
+            along_x, along_y, _ = min(rotation.T.tolist(), key=lambda axis: abs(axis[2]))
+            pose = Pose.upright(x, y, z, math.remainder(math.atan2(along_y, along_x), math.pi / 2))
+        else:
+            axes = nearest_equivalent(rotation, np.eye(3)) if in_world else rotation
+            pose = Pose(position=(x, y, z), orientation=to_quaternion(axes))
         block = Block(
             id=cube.id,
             pose=pose,
-            size=(block_set.size,) * 3,
-            mass=block_set.mass,
+            size=(cube.side,) * 3,
+            mass=block_set.mass_of(cube.id),
             covariance=estimates.covariances[i].ravel().tolist(),
-            resting=bool(estimates.resting[i]),
+            resting=resting,
             top_visible=in_world and cube.top_seen,
         )
         blocks.append(block)

@@ -53,7 +53,7 @@ class CoveredReader:
         if not patches:
             return []
         guesses = self._completions(np.array(patches)).reshape(len(patches), -1, 4, 2)
-        values = sample_squares(grey, guesses, self._centres)
+        values = sample_squares(grey, _listed(guesses), self._centres)
         cells = values.reshape(*guesses.shape[:2], self._cells, self._cells)
         bits, clarity = _read_cells(cells, threshold)
         readings = []
@@ -73,7 +73,8 @@ class CoveredReader:
         guesses = guesses.reshape(len(quads), -1, 4, 2)
         white = self._patterns[ids].repeat(2, axis=1).repeat(2, axis=2)[:, 1:-1, 1:-1]
         white = white.reshape(len(quads), -1, 1)
-        match = sample_squares(grey, guesses, self._probes) @ (white - white.mean(1, keepdims=True))
+        values = sample_squares(grey, _listed(guesses), self._probes)
+        match = values.reshape(*guesses.shape[:2], -1) @ (white - white.mean(1, keepdims=True))
         return np.asarray(guesses[np.arange(len(quads)), match[..., 0].argmax(axis=1)])
 
     def _completions(self, quads: Floats) -> Floats:
@@ -91,9 +92,11 @@ class CoveredReader:
         return np.stack(guesses, axis=1)
 
 
-def _read_cells(
-    cells: NDArray[np.float32], least_contrast: float
-) -> tuple[NDArray[np.bool_], NDArray[np.float32]]:
+def _listed(quads: Floats) -> Floats:
+    return np.ascontiguousarray(quads).reshape(-1, 4, 2)
+
+
+def _read_cells(cells: Floats, least_contrast: float) -> tuple[NDArray[np.bool_], Floats]:
     """Which inner cells are white, and how clearly. The border must be black, but for its top."""
     inner = cells[..., 1:-1, 1:-1]
     border = np.concatenate([cells[..., 2:, 0], cells[..., 2:, -1], cells[..., -1, :]], axis=-1)

@@ -1,130 +1,169 @@
-"""Each cube's pose from all of its faces, before anything is assumed about what holds it up."""
+"""A cube's pose from all of its faces, before anything is assumed about what holds it up."""
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
-from causal_robot_py.core.transforms import Transform
 from causal_robot_py.perception.camera import Floats
-from causal_robot_py.perception.faces import MOST_FACES, Guess
+from causal_robot_py.perception.faces import Face, Guess, guess_poses
+from causal_robot_py.perception.kernels import applied, eliminate, kernel, product, turn
+from causal_robot_py.perception.rotations import nearest_equivalent, to_vector
 from causal_robot_py.perception.squares import CORNERS
-from causal_robot_py.perception.symmetry import nearest_equivalent
 
 _STEPS = 3
-_UPRIGHT_WITHIN = math.radians(2.0)
+_UPRIGHT_PULL = 1 / math.radians(2.0) ** 2
 # In units of chi squared: how much worse an upright pose may fit, and what a face left out costs.
 _TILT_COST = 40.0
 _MISSING_FACE_COST = 100.0
-_CROSS = np.cross(np.eye(3)[None], np.eye(3)[:, None]).swapaxes(1, 2).reshape(3, 9)
+_SIZE_ERROR = (
+    0.001  # No marker's size is known better than this share, nor the range that it gives.
+)
 
 
-@dataclass(frozen=True, eq=False)
-class Cube:
+class Cube(NamedTuple):
     """A Gaussian over one cube's pose: a shift and a turn about the world's axes."""
 
     id: int
+    side: float
     rotation: Floats
     position: Floats
+    """From the camera."""
     step: Floats
     """From that pose to the mean, which the pull toward upright has kept it from."""
     covariance: Floats
     upright: bool
-    guess: Guess
+    faces: Sequence[Face]
+    corners: dict[int, Floats]
+    """Where on the cube each of the faces that fit it has its corners."""
 
     @property
     def top_seen(self) -> bool:
         """Whether one of the faces that were read looks up."""
-        centres = self.guess.corners.mean(axis=1)
-        return bool((centres @ self.rotation[2]).max() > 0.9 * np.abs(centres).max())
+        up = self.rotation[2]
+        return any((c[0] + c[2]).dot(up) > 0.9 * self.side for c in self.corners.values())
 
 
-def turn_effect(points: Floats) -> Floats:
-    """For each point, the matrix from a small rotation vector to the point's movement."""
-    return (points @ _CROSS).reshape(*points.shape, 3)
+class _Fit(NamedTuple):
+    guess: Guess
+    upright: bool
+    rotation: Floats
+    position: Floats
+    solution: Floats
+    """The covariance, beside the step to the mean."""
+    misfit: float
+    lean: float
+    """Chi squared of its tilt, if it is taken to be upright."""
 
 
-def tilts(rotations: Floats) -> Floats:
-    """The small turns about x and y that took each cube from lying flat to where it is."""
-    steepest = rotations[np.arange(len(rotations)), :, np.abs(rotations[:, 2]).argmax(axis=1)]
-    return np.asarray(steepest[:, 1::-1] * (-1, 1) * np.sign(steepest[:, 2:]))
+def fit_cube(
+    block: int, faces: Sequence[Face], side: float, marker_size: float, *, gravity: bool
+) -> Cube:
+    """Refine both mirrored poses, freely and pulled upright, and keep the best."""
+    guesses = guess_poses(faces, side, marker_size)
+    fits = [_fit(guess, faces, upright=True) for guess in guesses] if gravity else []
+    # A tilted pose cannot beat an upright one that suits every face this well.
+    if not any(len(f.guess.corners) == len(faces) and f.lean + f.misfit < _TILT_COST for f in fits):
+        fits += [_fit(guess, faces, upright=False) for guess in guesses]
+
+    # Real markers are stuck on a little askew. Where no pose fits well, trust all less.
+    counts = [len(fit.guess.corners) for fit in fits]
+    most = max(counts)
+    least_misfit = min(fit.misfit for fit, count in zip(fits, counts, strict=True) if count == most)
+    doubt = max(1.0, least_misfit / (8 * most))
+    costs = [
+        (fit.lean if fit.upright else _TILT_COST) - _MISSING_FACE_COST * count + fit.misfit / doubt
+        for fit, count in zip(fits, counts, strict=True)
+    ]
+    best = fits[costs.index(min(costs))]
+    covariance, step = best.solution[:6, :6] * doubt, best.solution[:6, 6] * best.upright
+    covariance[:3, :3] += _SIZE_ERROR**2 * best.position * best.position[:, None]
+    if not best.upright:
+        covariance += _ambiguity(fits, np.array(costs))
+    pose = best.rotation, best.position
+    return Cube(block, side, *pose, step, covariance, best.upright, faces, best.guess.corners)
 
 
-class _Views:
-    """The faces of many guesses, padded with weightless ones, to be fitted all at once."""
-
-    def __init__(self, guesses: Sequence[Guess], optical: Transform) -> None:
-        self.counts = np.array([len(guess.faces) for guess in guesses])
-        self.seen = np.arange(MOST_FACES) < self.counts[:, None]
-        faces = [face for guess in guesses for face in guess.faces]
-        index = np.maximum(self.seen.cumsum().reshape(self.seen.shape) - 1, 0)
-        self.corners = np.concatenate([guess.corners for guess in guesses])[index]
-        information = np.array([face.information for face in faces])[index]
-        self._information = information * self.seen[..., None, None]
-        from_rays = np.linalg.inv(np.array([face.homography for face in faces]))
-        self._to_square = (from_rays @ optical[:3, :3].T)[index]
-        self._eye = optical[:3, 3]
-
-    def linearise(self, rotations: Floats, positions: Floats) -> tuple[Floats, Floats, Floats]:
-        """The normal matrix, the gradient and chi squared of each guess at these poses."""
-        arms = self.corners @ rotations[:, None].swapaxes(-1, -2)
-        points = (arms + (positions - self._eye)[:, None, None]) @ self._to_square.swapaxes(-1, -2)
-        square = points[..., :2] / points[..., 2:]
-        rows = self._to_square[:, :, None]
-        by_shift = (rows[..., :2, :] - square[..., None] * rows[..., 2:, :]) / points[..., 2:, None]
-        columns = [by_shift, by_shift @ turn_effect(arms), (square - CORNERS)[..., None]]
-        system = np.concatenate(columns, axis=-1).reshape(*self.seen.shape, 8, 7)
-        products = (system.swapaxes(-1, -2) @ self._information @ system).sum(axis=1)
-        # A face seen head-on says almost nothing of its slope; the identity keeps that finite.
-        return products[:, :6, :6] + np.eye(6), products[:, :6, 6], products[:, 6, 6]
+def _fit(guess: Guess, faces: Sequence[Face], *, upright: bool) -> _Fit:
+    to_squares = np.array([faces[i].to_square for i in guess.corners])
+    information = np.array([faces[i].information for i in guess.corners])
+    corners = np.array(list(guess.corners.values()))
+    pose = guess.rotation.copy(), guess.position.copy()
+    return _Fit(guess, upright, *pose, *_refine(to_squares, information, corners, *pose, upright))
 
 
-def fit_cubes(guesses: Sequence[Guess], optical: Transform, *, gravity: bool) -> list[Cube]:
-    """Refine every guess, both freely and pulled upright, and keep the best for each id."""
-    pulled = np.repeat([False, True] if gravity else [False], len(guesses))
-    guesses = list(guesses) * (2 if gravity else 1)
-    views = _Views(guesses, optical)
-    rotations = optical[:3, :3] @ np.array([guess.rotation for guess in guesses])
-    positions = np.array([guess.position for guess in guesses]) @ optical[:3, :3].T + optical[:3, 3]
-    pull = pulled[:, None] / _UPRIGHT_WITHIN**2
-    for _ in range(_STEPS):
-        normal, gradient, _ = views.linearise(rotations, positions)
-        normal[:, [3, 4], [3, 4]] += pull
-        gradient[:, 3:5] += pull * tilts(rotations)
-        steps = -np.linalg.solve(normal, gradient[..., None])[..., 0]
-        positions = positions + steps[:, :3]
-        rotations = Rotation.from_rotvec(steps[:, 3:]).as_matrix() @ rotations
-    normal, gradient, misfit = views.linearise(rotations, positions)
-    covariances = np.linalg.inv(normal)
-    steps = -(covariances @ gradient[..., None])[..., 0]
-    costs = np.where(pulled, (pull * tilts(rotations) ** 2).sum(axis=1), _TILT_COST)
-    costs -= _MISSING_FACE_COST * views.counts
-
-    ids = np.array([guess.faces[0].id for guess in guesses])
-    cubes = []
-    for cube_id in np.unique(ids).tolist():
-        rivals = np.flatnonzero(ids == cube_id)
-        # Real markers are stuck on a little askew. Where no pose fits well, trust all less.
-        most = views.counts[rivals].max()
-        doubt = max(1.0, misfit[rivals][views.counts[rivals] == most].min() / (8 * most))
-        totals = costs[rivals] + misfit[rivals] / doubt
-        best = rivals[totals.argmin()]
-        pose, upright = (rotations[best], positions[best]), bool(pulled[best])
-        covariance = covariances[best] * doubt
-        if not upright:
-            covariance += _ambiguity(rotations[rivals], positions[rivals], totals)
-        cubes.append(
-            Cube(cube_id, *pose, steps[best] * upright, covariance, upright, guesses[best])
-        )
-    return cubes
-
-
-def _ambiguity(rotations: Floats, positions: Floats, costs: Floats) -> Floats:
+def _ambiguity(fits: Sequence[_Fit], costs: Floats) -> Floats:
     """The spread that rival poses add, such as a mirrored one that fits nearly as well."""
-    best = costs.argmin()
-    turns = nearest_equivalent(rotations, rotations[best]) @ rotations[best].T
-    gaps = np.hstack([positions - positions[best], Rotation.from_matrix(turns).as_rotvec()])
-    weights = np.exp((costs[best] - costs) / 2)
+    rotations, best = np.array([fit.rotation for fit in fits]), fits[costs.argmin()]
+    turns = nearest_equivalent(rotations, best.rotation) @ best.rotation.T
+    shifts = [fit.position - best.position for fit in fits]
+    gaps = np.hstack([shifts, [to_vector(matrix) for matrix in turns]])
+    weights = np.exp((costs.min() - costs) / 2)
     return np.asarray(gaps.T * weights / weights.sum() @ gaps)
+
+
+@kernel
+def tilt(rotation: Floats) -> tuple[float, float]:
+    """The small turns about x and y that took a cube from lying flat to where it is."""
+    steepest = 0
+    for axis in (1, 2):
+        if abs(rotation[2, axis]) > abs(rotation[2, steepest]):
+            steepest = axis
+    sign = math.copysign(1.0, rotation[2, steepest])
+    return -sign * rotation[1, steepest], sign * rotation[0, steepest]
+
+
+@kernel
+def _refine(
+    to_squares: Floats,
+    information: Floats,
+    corners: Floats,
+    rotation: Floats,
+    position: Floats,
+    upright: bool,
+) -> tuple[Floats, float, float]:
+    """Gauss-Newton on the pose, in place. Returns the last fields of a `_Fit`."""
+    pull = _UPRIGHT_PULL * upright
+    for _ in range(_STEPS):
+        system = _linearise(to_squares, information, corners, rotation, position)
+        for axis, angle in enumerate(tilt(rotation)):
+            system[3 + axis, 3 + axis] += pull
+            system[3 + axis, 6] -= pull * angle
+        eliminate(system, 6)
+        for axis in range(3):
+            position[axis] += system[axis, 6]
+        turn(rotation, system[3, 6], system[4, 6], system[5, 6])
+    system = _linearise(to_squares, information, corners, rotation, position)
+    misfit = system[6, 6]
+    eliminate(system, 6)
+    about_x, about_y = tilt(rotation)
+    return system, misfit, pull * (about_x**2 + about_y**2)
+
+
+@kernel
+def _linearise(
+    to_squares: Floats, information: Floats, corners: Floats, rotation: Floats, position: Floats
+) -> Floats:
+    """The normal equations of a step from this pose, with chi squared in the last corner."""
+    system, rows = np.zeros((7, 7)), np.zeros((8, 7))
+    for face, to_square in enumerate(to_squares):
+        for i, corner in enumerate(corners[face]):
+            x, y, z = applied(rotation, corner[0], corner[1], corner[2])
+            seen = applied(to_square, x + position[0], y + position[1], z + position[2])
+            for axis in range(2):
+                row, place = rows[2 * i + axis], seen[axis] / seen[2]
+                for k in range(3):
+                    row[k] = (to_square[axis, k] - place * to_square[2, k]) / seen[2]
+                row[3] = y * row[2] - z * row[1]
+                row[4] = z * row[0] - x * row[2]
+                row[5] = x * row[1] - y * row[0]
+                row[6] = CORNERS[i, axis] - place
+        weighted = product(information[face], rows)
+        for i in range(8):
+            for j in range(7):
+                for k in range(7):
+                    system[j, k] += rows[i, j] * weighted[i, k]
+    for k in range(6):  # A face seen head-on says almost nothing of its slope; keep that finite.
+        system[k, k] += 1
+    return system

@@ -4,30 +4,38 @@ The outline alone is a poor guide: blur and glare shrink it, and the block above
 strip of it. The inner edges face both ways, so such shifts cancel, and they outvote a false side.
 """
 
+import math
 from dataclasses import dataclass
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from causal_robot_py.perception.camera import Floats
+from causal_robot_py.perception.dictionaries import cell_patterns
 from causal_robot_py.perception.image import Grey
-from causal_robot_py.perception.squares import CORNERS, cross, homographies, project, sample
+from causal_robot_py.perception.kernels import applied, eliminate, kernel
+from causal_robot_py.perception.squares import CORNERS, corner_weights, homography, sample
 
-_PASSES = 3
+_PASSES = 4
+_CONVERGED = 0.1  # Pixels that a corner moves in a pass.
 _REWEIGHTS = 2
-# Each edge is sampled on a small grid, 9 steps across it and 3 along it.
-_ACROSS, _ALONG = np.linspace(-1, 1, 9), np.array([-0.27, 0, 0.27])
-_STENCIL = np.array([(1, a, b) for a in _ACROSS for b in _ALONG], np.float32).T
-_RISES = np.diff(np.repeat(np.eye(len(_ACROSS), dtype=np.float32), len(_ALONG), axis=0))
-_RISE_PLACES = (_ACROSS[1:] + _ACROSS[:-1]) / 2
+_STEPS = 8  # Each edge is sampled on a small grid: so many steps across it, on three lines.
+_LINES = (-0.27, 0.0, 0.27)  # Cells.
 _LONGEST_REACH = 4.0  # Pixels to each side of an edge.
 _NARROWEST_CELL = 1.8  # Pixels. On a face seen more obliquely, neighbouring edges run together.
-_LEAST_SCATTER = 0.04  # Pixels.
-_SHARED_ERROR = 1.1  # Edges on one line err together, so they are worth less than their number.
+_LEAST_SCATTER = 0.035  # Pixels.
 _ROUNDING = 0.5  # Pixels, for an edge twice as sharp as a soft one.
 _SOFT_EDGE = 0.42  # The share of its contrast that an edge gains in a pixel.
-_LEAST_SUPPORT = 0.65  # The share of a pattern's edges that must be found in their place.
+# Where blur fills the cells, edges push their neighbours aside, and all err together. Crowding runs
+# from 0 for crisp edges to 1 for even slopes, and at this much the variance has doubled.
+_CROWDED = 0.55
+_PUSH = 0.2  # Pixels that blur is expected to move an edge by.
+# The corners' coordinates; how far white bleeds into black; a push and a drag on each axis.
+_UNKNOWNS = 13
+_LEAST_SUPPORT = 0.65
+# What is measured of each edge. Its scale is the pixels in a unit of the marker's plane.
+_OFFSET, _SCALE, _CLARITY, _ROUNDED, _CROWDING, _TRUST, _MISS = range(7)
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,112 +46,167 @@ class EdgeFit:
     """4 x 2 pixels."""
     information: Floats
     """The inverse covariance of those 8 numbers, measured in the marker's own plane."""
+    support: float
+    """The share of the pattern's edges that were found in their place."""
 
 
-@dataclass(frozen=True)
-class _Grid:
-    """Every boundary between two cells, the white margin included."""
+class _Edges(NamedTuple):
+    """The boundaries between one marker's black and white cells, the white margin included."""
 
-    stencils: Floats
-    """In homogeneous coordinates: its middle, a unit step across it and a unit step along it."""
+    middles: Floats
+    normals: Floats
+    """From black to white."""
     design: Floats
-    """How far each boundary moves along its normal as each corner's coordinate moves."""
-
-
-def _flow(points: Floats) -> Floats:
-    """How points move with the 8 entries of a homography close to the identity."""
-    u, v = points.T
-    one, zero = np.ones_like(u), np.zeros_like(u)
-    rows = [
-        [u, v, one, zero, zero, zero, -u * u, -u * v],
-        [zero, zero, zero, u, v, one, -u * v, -v * v],
-    ]
-    return np.moveaxis(np.array(rows), -1, 0)
+    """How far each moves along its normal with each unknown."""
+    cell: float
 
 
 @cache
-def _grid(cells: int) -> _Grid:
+def _edges(dictionary: str, marker_id: int) -> _Edges:
+    pattern = cell_patterns(dictionary)[marker_id].astype(np.float64)
+    cells = len(pattern)
     lines = np.linspace(-1, 1, cells + 1)
     upright = np.stack(np.meshgrid(lines, lines[:-1] + 1 / cells), axis=-1).reshape(-1, 2)
-    centres = np.concatenate([upright, upright[:, ::-1]])
-    normals = np.repeat(np.eye(2), len(upright), axis=0)
-    by_entry = np.einsum("ei,eij->ej", normals, _flow(centres))
-    stencils = np.zeros((len(centres), 3, 3))
-    stencils[..., :2] = np.stack([centres, normals, normals[:, ::-1]], axis=1)
-    stencils[:, 0, 2] = 1
-    return _Grid(stencils, by_entry @ np.linalg.inv(_flow(CORNERS).reshape(8, 8)))
+    middles = np.concatenate([upright, upright[:, ::-1]])
+    axes = np.repeat(np.eye(2), len(upright), axis=0)
+    rises = np.diff([pattern, pattern.T], prepend=1.0, append=1.0)
+    around = np.pad(rises, ((0, 0), (1, 1), (1, 1)))
+    # Under blur, the next edge pushes an edge away, and on a slanted face its loose end drags it.
+    pushes = (around[:, 1:-1, 2:] - around[:, 1:-1, :-2]).reshape(-1, 1)
+    drags = (around[:, 2:, 1:-1] - around[:, :-2, 1:-1]).reshape(-1, 1)
+    normals = axes * rises.reshape(-1, 1)
+    by_corners = np.einsum("ei,eij->ej", normals, corner_weights(middles))
+    design = np.hstack([by_corners, np.ones_like(pushes), axes * pushes, axes * drags])
+    edge = rises.ravel() != 0
+    return _Edges(middles[edge], normals[edge], design[edge], 2 / cells)
 
 
-def _polarities(patterns: NDArray[np.bool_]) -> Floats:
-    """At each boundary of the grid: 1 from black to white, -1 from white to black, else 0."""
-    both_ways = np.stack([patterns, patterns.swapaxes(1, 2)], axis=1).astype(np.float64)
-    return np.diff(both_ways, prepend=1.0, append=1.0).reshape(len(patterns), -1)
-
-
-def fit_edges(grey: Grey, quads: Floats, patterns: NDArray[np.bool_]) -> list[EdgeFit | None]:
+def fit_edges(grey: Grey, quad: Floats, dictionary: str, marker_id: int) -> EdgeFit | None:
     """Refine rough corners, or give None where the image does not bear the pattern out."""
-    cells = patterns.shape[-1]
-    grid, polarity = _grid(cells), _polarities(patterns)
-    edges = np.abs(polarity).sum(axis=1)
-    trust = np.ones_like(polarity)
+    corners, information = quad.copy(), np.empty((8, 8))
+    support = _fit(grey, *_edges(dictionary, marker_id), corners, information)
+    return EdgeFit(corners, information, support) if support >= _LEAST_SUPPORT else None
+
+
+@kernel
+def _fit(
+    grey: Grey,
+    middles: Floats,
+    normals: Floats,
+    design: Floats,
+    cell: float,
+    corners: Floats,
+    information: Floats,
+) -> float:
+    """Move `corners` onto the edges and fill in `information`. Returns the support."""
+    edges, system = np.zeros((len(middles), 7)), np.zeros((_UNKNOWNS, _UNKNOWNS + 1))
+    for edge in edges:
+        edge[_TRUST] = 1
     for _ in range(_PASSES):
-        homography = homographies(quads)
-        offsets, scale, clarity, rounding = _measure(grey, homography, polarity, cells)
-        # In pixels. The last unknown is how far white has bled into black.
-        design = np.concatenate([grid.design * scale[..., None], polarity[..., None]], axis=-1)
-        step, information, trust = _solve_robustly(design, offsets, clarity, rounding, trust)
-        shift = step[:, :8].clip(-2 / cells, 2 / cells).reshape(-1, 4, 2)
-        quads = project(homography, CORNERS + shift)
-    supported = (clarity * trust > 0.1).sum(axis=1) >= _LEAST_SUPPORT * edges
-    resolved = (scale * 2 / cells > _NARROWEST_CELL).sum(axis=1) >= 0.8 * edges
-    return [
-        EdgeFit(quads[i], information[i]) if sound else None
-        for i, sound in enumerate(supported & resolved)
-    ]
+        matrix = homography(corners)
+        _measure(grey, matrix, middles, normals, cell, edges)
+        _solve_robustly(design, edges, system)
+        moved = 0.0
+        for i in range(4):
+            u = CORNERS[i, 0] + min(max(system[2 * i, -1], -cell), cell)
+            v = CORNERS[i, 1] + min(max(system[2 * i + 1, -1], -cell), cell)
+            x, y, depth = applied(matrix, u, v, 1.0)
+            moved = max(moved, math.hypot(x / depth - corners[i, 0], y / depth - corners[i, 1]))
+            corners[i, 0], corners[i, 1] = x / depth, y / depth
+        if moved < _CONVERGED:
+            break
+    supported = resolved = crowding = 0.0
+    for edge in edges:
+        supported += edge[_CLARITY] * edge[_TRUST] > 0.1
+        resolved += edge[_SCALE] * cell > _NARROWEST_CELL
+        crowding += edge[_CROWDING] / len(edges)
+    for j in range(8):
+        for k in range(8):
+            information[j, k] = system[j, k] * (1 + (crowding / _CROWDED) ** 4)
+    eliminate(information, 8)
+    return supported / len(edges) if resolved >= 0.8 * len(edges) else 0.0
 
 
-def _measure(grey: Grey, homography: Floats, polarity: Floats, cells: int) -> Floats:
-    """For each boundary: its offset, the pixels in a unit, a weight up to 1, and its rounding."""
-    edge = polarity != 0
-    mapped = _grid(cells).stencils.reshape(-1, 3) @ homography.swapaxes(1, 2)
-    mapped = mapped.reshape(*edge.shape, 3, 3)[edge].T
-    # The quotient rule turns the mapped steps into directions in the image.
-    mapped = mapped / mapped[2, 0]
-    centre, across, along = mapped[:2].swapaxes(0, 1)
-    across, along = across - centre * mapped[2, 1], along - centre * mapped[2, 2]
-    pixels = np.abs(cross(across.T, along.T)) / np.hypot(*along) + 1e-9
-    reach = np.minimum(pixels / cells, _LONGEST_REACH)
-    axes = np.stack([centre, across * reach / pixels, along * 2 / cells], axis=-1, dtype=np.float32)
-    rises = sample(grey, *axes @ _STENCIL) @ _RISES * polarity[edge, None]
-    steepness = np.maximum(rises, 0) ** 2
-    height, steep = np.maximum(rises.sum(axis=1), 1e-3), steepness.sum(axis=1) + 1e-9
-    # A sharp edge that runs along a row or column of pixels is rounded to it over its whole length.
-    sharpness = steep / height**2 / (reach * (_ACROSS[1] - _ACROSS[0]))
-    drift = 2 * np.abs(along).min(axis=0)
-    rounding = _ROUNDING * (sharpness / _SOFT_EDGE - 1).clip(0, 1) / (1 + drift**2)
-    measures = np.zeros((4, *polarity.shape))
-    offsets = reach * (steepness @ _RISE_PLACES) / steep
-    measures[:, edge] = offsets, pixels, height, rounding
-    usual = measures[2].sum(axis=1, keepdims=True) / edge.sum(axis=1, keepdims=True)
-    measures[2] = np.minimum(measures[2] / usual, 1) ** 2
-    return measures
+@kernel
+def _measure(
+    grey: Grey, matrix: Floats, middles: Floats, normals: Floats, cell: float, edges: Floats
+) -> None:
+    """Find each edge near where `matrix` expects it, as the middle of its steepest part."""
+    usual_height = 0.0
+    for i, edge in enumerate(edges):
+        x, y, depth = applied(matrix, middles[i, 0], middles[i, 1], 1.0)
+        x, y = x / depth, y / depth
+        # The quotient rule turns steps in the marker's plane into steps in the image.
+        u, v, w = applied(matrix, normals[i, 0], normals[i, 1], 0.0)
+        across_x, across_y = (u - x * w) / depth, (v - y * w) / depth
+        u, v, w = applied(matrix, normals[i, 1], normals[i, 0], 0.0)
+        along_x, along_y = (u - x * w) / depth, (v - y * w) / depth
+        area = abs(across_x * along_y - across_y * along_x)
+        scale = area / math.sqrt(along_x**2 + along_y**2) + 1e-9
+        reach = min(scale * cell / 2, _LONGEST_REACH)
+        stride = 2 * reach / _STEPS
+        height, steepness, moment, last = 0.0, 1e-9, 0.0, 0.0
+        for step in range(_STEPS + 1):
+            place, shade = step * stride - reach, 0.0
+            u, v = x + across_x * (place / scale), y + across_y * (place / scale)
+            for line in _LINES:
+                shade += sample(grey, u + along_x * line * cell, v + along_y * line * cell)
+            rise, last = (shade - last if step else 0.0), shade
+            height += rise
+            steepness += max(rise, 0.0) ** 2
+            moment += max(rise, 0.0) ** 2 * (place - stride / 2)
+        height = max(height, 1e-3)
+        usual_height += height / len(edges)
+        # A sharp edge along a row or column of pixels is rounded to it over its whole length.
+        hardness = min(max(steepness / height**2 / stride / _SOFT_EDGE - 1, 0.0), 1.0)
+        drift = 2 * min(abs(along_x), abs(along_y))
+        edge[_ROUNDED] = _ROUNDING * hardness / (1 + drift**2)
+        edge[_OFFSET], edge[_SCALE], edge[_CLARITY] = moment / steepness, scale, height
+        edge[_CROWDING] = min(height**2 / steepness / _STEPS, 1.0) ** 4
+    for edge in edges:
+        edge[_CLARITY] = min(edge[_CLARITY] / usual_height, 1.0) ** 2
 
 
-def _solve_robustly(
-    design: Floats, offsets: Floats, clarity: Floats, rounding: Floats, trust: Floats
-) -> tuple[Floats, Floats, Floats]:
-    """Reweighted least squares: the step, the information on the corners, each edge's trust."""
-    clear = clarity > 0.1
-    # Unclear edges count as no miss at all, so the median of the rest sits this far from the end.
-    middle = np.arange(len(design)), -1 - clear.sum(axis=1) // 2, None
-    variance = 0.1**2 + rounding**2
+@kernel
+def _solve_robustly(design: Floats, edges: Floats, system: Floats) -> None:
+    """Reweighted least squares, which leaves the covariance and the step in `system`."""
+    rows, scatter = np.empty((len(edges), _UNKNOWNS + 1)), 0.1
+    for i in range(len(edges)):
+        for j in range(_UNKNOWNS):
+            rows[i, j] = design[i, j] * (edges[i, _SCALE] if j < 8 else 1.0)
+        rows[i, _UNKNOWNS] = edges[i, _OFFSET]
     for _ in range(_REWEIGHTS):
-        weighted = design.swapaxes(1, 2) * (clarity * trust / variance)[:, None]
-        normal = weighted @ design + 0.1 * np.eye(9)
-        step = np.linalg.solve(normal, weighted @ offsets[..., None])
-        misses = np.abs(offsets - (design @ step)[..., 0])
-        scatter = np.maximum(1.6 * np.sort(misses * clear)[middle], _LEAST_SCATTER)
-        variance = scatter**2 + rounding**2
-        trust = 1 / (1 + misses**2 / (9 * variance)) ** 2
-    of_corners = normal[:, :8, :8] - normal[:, :8, 8:] @ normal[:, 8:, :8] / normal[:, 8:, 8:]
-    return np.asarray(step[..., 0], np.float64), of_corners / _SHARED_ERROR**2, trust
+        for j in range(_UNKNOWNS):
+            for k in range(_UNKNOWNS + 1):
+                system[j, k] = (j == k) * (0.1 if j <= 8 else 1 / _PUSH**2)
+        for i, edge in enumerate(edges):
+            weight = edge[_CLARITY] * edge[_TRUST] / (scatter**2 + edge[_ROUNDED] ** 2)
+            for j in range(_UNKNOWNS):
+                weighted = weight * rows[i, j]
+                for k in range(_UNKNOWNS + 1):
+                    system[j, k] += weighted * rows[i, k]
+        eliminate(system, _UNKNOWNS)
+        for i, edge in enumerate(edges):
+            miss = edge[_OFFSET]
+            for j in range(_UNKNOWNS):
+                miss -= rows[i, j] * system[j, _UNKNOWNS]
+            edge[_MISS] = abs(miss)
+        scatter = max(1.7 * _median_miss(edges), _LEAST_SCATTER)
+        for edge in edges:
+            variance = scatter**2 + edge[_ROUNDED] ** 2
+            edge[_TRUST] = 1 / (1 + edge[_MISS] ** 2 / (9 * variance)) ** 2
+
+
+@kernel
+def _median_miss(edges: Floats) -> float:
+    """Of the clear edges, by insertion sort."""
+    misses, count = np.zeros(len(edges)), 0
+    for edge in edges:
+        if edge[_CLARITY] > 0.1:
+            place = count
+            while place and misses[place - 1] > edge[_MISS]:
+                misses[place] = misses[place - 1]
+                place -= 1
+            misses[place] = edge[_MISS]
+            count += 1
+    return float(misses[max(count - 1, 0) // 2])

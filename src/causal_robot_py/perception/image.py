@@ -76,3 +76,8 @@ def decode_grey(data: bytes | memoryview | NDArray[np.uint8], name: str = "the i
 def read_grey(path: Path) -> Grey:
     """The brightness of an image file."""
     return decode_grey(path.read_bytes(), str(path))
+
+
+def packed(grey: Grey) -> Grey:
+    """The image in one memory layout, so that Numba compiles once."""
+    return np.require(grey, np.uint8, ["C", "W"])

@@ -2,23 +2,21 @@
 
 import math
 import uuid
-from collections import deque
-
-import numpy as np
-from scipy.spatial.transform import Rotation
 
 from causal_robot_py.core.errors import CausalRobotError, ErrorCode
 from causal_robot_py.core.pose import Pose
 from causal_robot_py.core.scene import Block, BlockSet, Scene
 from causal_robot_py.perception.blocks import survey_blocks
-from causal_robot_py.perception.camera import Camera, Floats
+from causal_robot_py.perception.camera import Camera
+from causal_robot_py.perception.fusion import agree, fuse
 from causal_robot_py.perception.image import Grey
 from causal_robot_py.perception.markers import MarkerDetector
-from causal_robot_py.perception.symmetry import nearest_equivalent
 
-_FRAMES_FUSED = 8
-_STILL = np.diag([0.0003] * 3 + [math.radians(0.3)] * 3) ** 2
-_CHI_SQUARED_MOVED = 30.0
+STILL_FOR = 0.09
+"""Seconds that the frames must span. Between two fast frames, a slow fall looks like rest."""
+BRIDGED_FOR = 0.5
+"""Seconds that a hidden block keeps its place."""
+_MOST_SIGHTINGS = 32
 
 
 class Latch:
@@ -29,9 +27,9 @@ class Latch:
             latch.add(*next_frame())
         scene = latch.snapshot()
 
-    Two frames that show the same blocks in the same places settle it. A block that only one
-    frame shows takes a frame or two more: it is kept once seen again, and dropped once missed
-    twice running, since it may have fallen out of sight.
+    It is settled when every block in sight has been seen twice, and none has moved for a tenth
+    of a second. A block that was seen still and is then briefly hidden stays, as `remembered`.
+    The `held` block gets a free pose.
     """
 
     def __init__(
@@ -44,13 +42,14 @@ class Latch:
         self._frame = frame
         self._held = held
         self._detector = MarkerDetector(block_set.dictionary)
-        self._still: deque[dict[int, Block]] = deque(maxlen=_FRAMES_FUSED)
+        self._sightings: dict[int, list[Block]] = {}
+        self._last_seen: dict[int, float] = {}
         self._moved: list[int] = []
-        self._stamp = -math.inf
+        self._first, self._stamp = math.inf, -math.inf
 
     def add(self, grey: Grey, camera: Camera, camera_pose: Pose, stamp: float) -> None:
-        """Take in a frame, with the optical frame's pose at its stamp. A repeat is ignored."""
-        if stamp == self._stamp:
+        """Take in a frame, with the optical frame's pose at its stamp. An old one is ignored."""
+        if stamp <= self._stamp:
             return
         camera.check_size(grey)
         markers = self._detector.detect(grey)
@@ -58,91 +57,59 @@ class Latch:
             markers, camera, camera_pose, self._block_set, self._table_height, held=self._held
         )
         blocks, self.warnings = survey.blocks, survey.warnings
-        before = self._sightings()
-        moved = [b.id for b in blocks if b.id in before and not _agree(before[b.id][0], b)]
-        if moved:
-            self._moved = moved
-            self._still.clear()
-        self._still.append({block.id: block for block in blocks})
-        self._stamp = stamp
+        before = self._sightings
+        moved = [b.id for b in blocks if b.id in before and not agree(before[b.id][0], b)]
+        if moved or math.isinf(self._stamp):
+            self._sightings, self._moved, self._first = {}, moved, stamp
+        for block in blocks:
+            seen = self._sightings.setdefault(block.id, [])
+            seen[_MOST_SIGHTINGS - 1 :] = [block]
+            self._last_seen[block.id] = stamp
+        previous, self._stamp = self._stamp, stamp
+        self._sightings = {
+            i: seen
+            for i, seen in sorted(self._sightings.items())
+            if self._last_seen[i] >= previous or self._is_sure(i)
+        }
 
     @property
     def settled(self) -> bool:
         """Whether the frames so far show that the scene is still."""
-        return len(self._still) >= 2 and all(len(s) >= 2 for s in self._sightings().values())
-
-    @property
-    def bridged(self) -> tuple[int, ...]:
-        """The ids of the blocks that the last frame missed and the snapshot still holds."""
-        return tuple(i for i in self._sightings() if i not in self._still[-1])
+        return self._stamp >= self._first + STILL_FOR and all(map(self._is_sure, self._sightings))
 
     def snapshot(self) -> Scene:
         """The frames that agree, fused into one scene with an id of its own."""
-        if not self._still:
-            raise CausalRobotError("no image has arrived from the camera", ErrorCode.NO_IMAGE)
-        if len(self._still) == 1 and not self._moved:
-            raise CausalRobotError(
-                "one image has arrived from the camera, and it takes two to show a still scene",
-                ErrorCode.NO_IMAGE,
-            )
-        sightings = self._sightings()
         if not self.settled:
-            unsure = [i for i, seen in sightings.items() if len(seen) < 2]
-            ids = ", ".join(map(str, self._moved if len(self._still) == 1 else unsure))
-            raise CausalRobotError(
-                f"the scene is not still; blocks that moved, came or went: {ids}",
-                ErrorCode.SCENE_MOVING,
-            )
+            raise self._failure()
+        blocks = (
+            fuse(seen).model_copy(update={"remembered": self._last_seen[i] < self._stamp})
+            for i, seen in self._sightings.items()
+        )
         return Scene(
-            blocks=tuple(_fuse(seen) for seen in sightings.values()),
+            blocks=tuple(blocks),
             table_height=self._table_height,
             id=uuid.uuid4().hex,
             stamp=self._stamp,
             frame=self._frame,
         )
 
-    def _sightings(self) -> dict[int, list[Block]]:
-        """Every sighting, oldest first, of each block that one of the last two frames shows."""
-        recent = sorted({i for frame in list(self._still)[-2:] for i in frame})
-        return {i: [frame[i] for frame in self._still if i in frame] for i in recent}
+    def _is_sure(self, block: int) -> bool:
+        """One sighting may be of a block on its way, and an old one of a block that has gone."""
+        is_recent = self._stamp - self._last_seen[block] <= BRIDGED_FOR
+        return len(self._sightings[block]) > 1 and is_recent
 
-
-def _covariance(block: Block) -> Floats:
-    return np.reshape(block.covariance, (6, 6))
-
-
-def _motion(start: Pose, end: Pose) -> Floats:
-    """The shift and the least turn that take a cube from one pose to another."""
-    first, second = Rotation.from_quat([start.orientation, end.orientation]).as_matrix()
-    turn = Rotation.from_matrix(nearest_equivalent(second, first) @ first.T).as_rotvec()
-    return np.concatenate([np.subtract(end.position, start.position), turn])
-
-
-def _agree(earlier: Block, later: Block) -> bool:
-    motion = _motion(earlier.pose, later.pose)
-    spread = _covariance(earlier) + _covariance(later) + _STILL
-    distance = motion @ np.linalg.solve(spread, motion)
-    return earlier.resting == later.resting and bool(distance < _CHI_SQUARED_MOVED)
-
-
-def _fuse(sightings: list[Block]) -> Block:
-    """Average by covariance intersection: frames of a still scene share most of their error."""
-    last = sightings[-1]
-    weights = np.linalg.inv([_covariance(block) for block in sightings]) / len(sightings)
-    motions = [_motion(last.pose, block.pose) for block in sightings]
-    covariance = np.linalg.inv(weights.sum(axis=0))
-    motion = covariance @ np.einsum("nij,nj->i", weights, motions)
-    x, y, z = last.pose.position + motion[:3]
-    if last.resting:
-        yaw = math.remainder(last.pose.yaw + motion[5], math.pi / 2)
-        pose = Pose.upright(x, y, last.pose.position[2], yaw)
-    else:
-        turned = Rotation.from_rotvec(motion[3:]) * Rotation.from_quat(last.pose.orientation)
-        pose = Pose(position=(x, y, z), orientation=turned.as_quat().tolist())
-    return last.model_copy(
-        update={
-            "pose": pose,
-            "covariance": tuple(covariance.ravel().tolist()),
-            "top_visible": any(block.top_visible for block in sightings[-2:]),
-        }
-    )
+    def _failure(self) -> CausalRobotError:
+        if math.isinf(self._stamp):
+            return CausalRobotError("no image has arrived from the camera", ErrorCode.NO_IMAGE)
+        is_brief = self._stamp < self._first + STILL_FOR
+        if is_brief and not self._moved:
+            return CausalRobotError(
+                f"the camera's images span {self._stamp - self._first:.2f} s, "
+                f"and it takes {STILL_FOR} s to show a still scene",
+                ErrorCode.NO_IMAGE,
+            )
+        ids = self._moved if is_brief else [i for i in self._sightings if not self._is_sure(i)]
+        return CausalRobotError(
+            f"the scene is not still; blocks that moved, came or went: {', '.join(map(str, ids))}",
+            ErrorCode.SCENE_MOVING,
+        )

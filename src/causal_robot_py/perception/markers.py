@@ -10,9 +10,10 @@ from causal_robot_py.perception.camera import Floats
 from causal_robot_py.perception.covered import CoveredReader, Reading
 from causal_robot_py.perception.dictionaries import cell_patterns, load_dictionary
 from causal_robot_py.perception.edges import EdgeFit, fit_edges
-from causal_robot_py.perception.image import Grey
+from causal_robot_py.perception.image import Grey, packed
 
 _LEAST_THRESHOLD = 7.0  # Grey levels; OpenCV's own default.
+_LEAST_PARTIAL_SUPPORT = 0.7  # Below this, a broken outline is too often read as another id.
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,11 +41,12 @@ class MarkerDetector:
 
     def __init__(self, dictionary_name: str) -> None:
         self._dictionary = load_dictionary(dictionary_name)
-        self._patterns = cell_patterns(dictionary_name)
-        self._covered = CoveredReader(self._patterns)
+        self._name = dictionary_name
+        self._covered = CoveredReader(cell_patterns(dictionary_name))
 
     def detect(self, grey: Grey) -> list[Marker]:
         """Every marker that can be read, by id. A cube shows its id up to three times."""
+        grey = packed(grey)
         # Below the noise, a threshold yields thousands of specks, and tracing them is slow.
         threshold = max(_LEAST_THRESHOLD, 2.8 * _noise(grey))
         whole = self._outlined(grey, threshold)
@@ -54,12 +56,12 @@ class MarkerDetector:
             return []
         ids = [reading.id for reading in readings]
         quads = self._covered.complete(grey, np.array([r.corners for r in readings]), ids)
-        fits = fit_edges(grey, quads, self._patterns[ids])
+        fits = [fit_edges(grey, quad, self._name, i) for quad, i in zip(quads, ids, strict=True)]
         markers = [Marker(r.id, r.corners, fit) for r, fit in zip(whole, fits, strict=False)]
         markers += [
             Marker(reading.id, fit.corners, fit, whole=False)
             for reading, fit in zip(covered, fits[len(whole) :], strict=True)
-            if fit
+            if fit and fit.support > _LEAST_PARTIAL_SUPPORT
         ]
         return sorted(markers, key=lambda marker: marker.id)
 

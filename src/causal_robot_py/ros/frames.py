@@ -8,16 +8,17 @@ from typing import Any
 
 import numpy as np
 from rclpy.node import Node
-from scipy.spatial.transform import Rotation, Slerp
 from tf2_msgs.msg import TFMessage
 
-from causal_robot_py.core import transforms
 from causal_robot_py.core.errors import CausalRobotError, ErrorCode
 from causal_robot_py.core.pose import Pose
+from causal_robot_py.perception.camera import Floats
+from causal_robot_py.perception.rotations import from_vector, to_quaternion, to_rotation, to_vector
 from causal_robot_py.ros import qos
 from causal_robot_py.ros.convert import seconds, to_pose
 
 _HISTORY = 500
+_Link = tuple[Floats, Floats]  # A rotation matrix and a shift.
 
 
 class Frames:
@@ -64,13 +65,16 @@ class Frames:
         common = next((name for name in up if name in down), None)
         if common is None:
             return None
-        result = np.eye(4)
+        rotation, position = np.eye(3), np.zeros(3)
         for child in (*up[: up.index(common)], *reversed(down[: down.index(common)])):
-            if (pose := self._in_parent(child, stamp)) is None:
+            if (link := self._in_parent(child, stamp)) is None:
                 return None
-            matrix = transforms.to_matrix(pose)
-            result = (matrix if child in up else np.linalg.inv(matrix)) @ result
-        return transforms.to_pose(result)
+            turn, shift = link
+            if child in up:
+                rotation, position = turn @ rotation, turn @ position + shift
+            else:
+                rotation, position = turn.T @ rotation, turn.T @ (position - shift)
+        return Pose(position=position.tolist(), orientation=to_quaternion(rotation))
 
     def _ancestry(self, frame: str) -> list[str]:
         chain = [frame]
@@ -78,16 +82,20 @@ class Frames:
             chain.append(parent)
         return chain
 
-    def _in_parent(self, child: str, stamp: float) -> Pose | None:
+    def _in_parent(self, child: str, stamp: float) -> _Link | None:
         if child in self._fixed:
-            return to_pose(self._fixed[child])
+            return _link(self._fixed[child])
         for (end, later), (start, earlier) in pairwise(reversed(self._moving[child])):
             if start <= stamp <= end and start < end:
-                return _between(to_pose(earlier), to_pose(later), (stamp - start) / (end - start))
+                return _between(_link(earlier), _link(later), (stamp - start) / (end - start))
         return None
 
 
-def _between(start: Pose, end: Pose, fraction: float) -> Pose:
-    position = np.add(start.position, fraction * np.subtract(end.position, start.position))
-    turn = Slerp([0, 1], Rotation.from_quat([start.orientation, end.orientation]))(fraction)
-    return Pose(position=position.tolist(), orientation=turn.as_quat().tolist())
+def _link(transform: Any) -> _Link:
+    pose = to_pose(transform)
+    return to_rotation(pose.orientation), np.array(pose.position)
+
+
+def _between(start: _Link, end: _Link, fraction: float) -> _Link:
+    turn = from_vector(fraction * to_vector(end[0] @ start[0].T))
+    return turn @ start[0], start[1] + fraction * (end[1] - start[1])
