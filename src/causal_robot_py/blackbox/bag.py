@@ -5,6 +5,7 @@ import shutil
 import tempfile
 import weakref
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 import yaml
@@ -12,7 +13,7 @@ import yaml
 from causal_robot_py.blackbox import mcap_records, sqlite_file
 from causal_robot_py.blackbox.compression import ZSTD_MAGIC, expand_stream
 from causal_robot_py.blackbox.mcap_file import McapFile, Wanted
-from causal_robot_py.blackbox.records import Record, later_format
+from causal_robot_py.blackbox.records import DamagedError, Record, later_format
 from causal_robot_py.blackbox.sqlite_file import SqliteFile
 from causal_robot_py.core.errors import InputError
 
@@ -84,8 +85,8 @@ class Bag:
                 start = file.read(len(sqlite_file.MAGIC))
         if start.startswith(ZSTD_MAGIC) and path.suffix == ".zstd":
             expanded = self._scratch() / path.stem
-            with path.open("rb") as source, expanded.open("wb") as copy:
-                copy.writelines(expand_stream(source))
+            with path.open("rb") as source, expanded.open("wb") as copy, suppress(DamagedError):
+                copy.writelines(expand_stream(source))  # Damage leaves it cut short.
             return self._open(expanded)
         if start == sqlite_file.MAGIC:
             return SqliteFile(path, self._scratch)

@@ -4,7 +4,7 @@ import io
 from collections.abc import Iterator
 from typing import IO
 
-import lz4.frame
+import lz4.frame  # type: ignore[import-untyped]
 import zstandard
 
 from causal_robot_py.blackbox.records import DamagedError

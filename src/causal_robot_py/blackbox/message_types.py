@@ -1,6 +1,7 @@
 """The definitions of the messages in a log."""
 
 from functools import cache
+from typing import Any
 
 from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 from rosbags.typesys.store import Typestore
@@ -27,7 +28,7 @@ def definition_of(type_name: str) -> bytes:
     return store.generate_msgdef(type_name, ros_version=2)[0].encode() if known else b""
 
 
-def serialise(type_name: str, /, **fields: object) -> bytes:
+def serialise(type_name: str, /, **fields: Any) -> bytes:
     """A message, as ROS sends it."""
     store = message_types()
     return bytes(store.serialize_cdr(store.types[type_name](**fields), type_name))

@@ -134,7 +134,7 @@ class Chain:
         self.episodes: Counter[str] = Counter()
         """How many seals each has."""
         self._key, self._number = key, 0
-        self._common = {"key": public_hex(key), "log": uuid.uuid4().hex}
+        self._common: dict[str, Any] = {"key": public_hex(key), "log": uuid.uuid4().hex}
 
     def seal(self, topics: dict[str, str], nanoseconds: int, episode: str, **more: Any) -> Seal:
         """The next seal; `more` are further fields of its statement."""

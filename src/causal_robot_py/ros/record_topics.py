@@ -67,7 +67,8 @@ class AddedTopics:
 
 def define(type_name: str) -> str:
     """The text of a message type and of all that it contains, from its installed class."""
-    sections, seen = [], [type_name]
+    sections: list[str] = []
+    seen = [type_name]
     for name in seen:
         lines = [f"{'=' * 80}\nMSG: {name.replace('/msg/', '/')}"] if sections else []
         for field, idl in _load(name).get_fields_and_field_types().items():

@@ -19,6 +19,8 @@ _MOVED = 0.005
 """In radians or metres; more than an encoder's jitter."""
 _LINGER_SECONDS = 1.0
 """A tower may fall just after the arm has come to rest."""
+_SILENCE_SECONDS = 3.0
+_DEPTH = 5
 
 
 class Video:
@@ -31,7 +33,7 @@ class Video:
         self._joints = {*robot.arm.joints, *robot.gripper.joints}
         self._period = 1 / rate
         self._rested_at: dict[str, float] = {}
-        self._last_motion = self._due = -math.inf
+        self._last_motion = self._last_frame = self._due = -math.inf
         self._subscription: Any = None
 
     def hear_joints(self, data: bytes) -> None:
@@ -44,19 +46,25 @@ class Video:
 
     def update(self) -> None:
         """Begin or cease to listen."""
-        node, topic = self._node, self._topic
-        is_moving = time.monotonic() - self._last_motion < _LINGER_SECONDS
+        node, topic, now = self._node, self._topic, time.monotonic()
+        is_moving = now - self._last_motion < _LINGER_SECONDS
+        # The camera may have come up since, with another reliability, or the link have stalled.
+        is_silent = now - self._last_frame > _SILENCE_SECONDS
+        if self._subscription and (is_silent or not is_moving):
+            node.destroy_subscription(self._subscription)
+            self._subscription = None
+            if is_moving:
+                node.get_logger().warning(f"no video: {topic} is silent", throttle_duration_sec=60)
         if is_moving and not self._subscription:
             profile = image_qos(node, topic)
+            profile.depth, self._last_frame = _DEPTH, now
             self._subscription = node.create_subscription(
                 Image, topic, self._hear_frame, profile, raw=True
             )
-        elif self._subscription and not is_moving:
-            node.destroy_subscription(self._subscription)
-            self._subscription = None
 
     def _hear_frame(self, data: bytes) -> None:
-        if (now := time.monotonic()) < self._due:
+        self._last_frame = now = time.monotonic()
+        if now < self._due:
             return
         self._due = max(self._due + self._period, now + self._period / 2)
         image = deserialize_message(data, Image)
