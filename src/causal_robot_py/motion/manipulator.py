@@ -137,7 +137,7 @@ class Manipulator:
                 ErrorCode.NOT_READY,
             )
         for surroundings in cautious_first:
-            if trajectory := self._planner.plan(start, start | goal, surroundings):
+            if trajectory := self._stages.travel(start, start | goal, surroundings):
                 self._limits.check_motion(trajectory)
                 report(name)
                 self._drive.follow(trajectory)

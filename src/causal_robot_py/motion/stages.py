@@ -22,6 +22,7 @@ STAGES = ("open", "reach", "approach", "grasp", "lift", "carry", "lower", "relea
 
 _STANDOFF = 0.1
 _HOVER = 0.05
+_BERTHS = (0.05, 0.02)
 _FINGER_RAMP = 0.05
 """Fingers that part slowly let the block wedge between them, and it lands tilted."""
 _POSTURES_TRIED = 3
@@ -76,7 +77,7 @@ class StagePlanner:
             if not (approach := self.planner.plan_straight(posture, grasp.hand(pose), lying)):
                 continue
             taking = self.close_on(posture | approach.end, grasp, around)
-            if taking and (reach := self.planner.plan(start, posture, roomy)):
+            if taking and (reach := self.travel(start, posture, roomy)):
                 yield {"open": opening, "reach": reach, "approach": approach, **taking}
 
     def places(
@@ -93,7 +94,7 @@ class StagePlanner:
                 ending = self.set_down(posture | fingers, grasp, pose, around)
                 if not ending or not self.shows(posture | ending["lower"].end, grasp, pose):
                     continue
-                if carry := self.planner.plan(gripping, posture, roomy):
+                if carry := self.travel(gripping, posture, roomy):
                     yield {"carry": carry, **ending}
 
     def shift(self, start: Joints, grasp: Grasp, target: Pose, around: Surroundings) -> Plan | None:
@@ -115,7 +116,15 @@ class StagePlanner:
         roomy = around.holding(grasp.block_in_hand).padded(self.settings.clearance)
         gripping = self.gripping(start, grasp)
         postures = islice(self.planner.postures(gripping, grasp.hand(pose), roomy), _POSTURES_TRIED)
-        return next(filter(None, (self.planner.plan(gripping, p, roomy) for p in postures)), None)
+        return next(filter(None, (self.travel(gripping, p, roomy) for p in postures)), None)
+
+    def travel(self, start: Joints, goal: Joints, around: Surroundings) -> Trajectory | None:
+        """A free motion, which gives the blocks as wide a berth as its two ends allow."""
+        for wide in map(around.berthed, _BERTHS):
+            ends_fit = not any(self.planner.collides(end, wide) for end in (start, goal))
+            if ends_fit and (trajectory := self.planner.plan(start, goal, wide)):
+                return trajectory
+        return self.planner.plan(start, goal, around)
 
     def shows(self, joints: Joints, grasp: Grasp, pose: Pose) -> bool:
         """Whether the posture keeps the block at `pose` in sight, if that is asked for."""

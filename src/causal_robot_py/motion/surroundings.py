@@ -13,6 +13,7 @@ from causal_robot_py.files.settings import MotionSettings
 # Seen positions are a little off, and resting contact must not count as a collision.
 _CONTACT_TOLERANCE = 0.0015
 _WALL = 0.2
+_BLOCK = "block_"
 
 
 @dataclass(frozen=True)
@@ -26,7 +27,7 @@ class Box:
     @classmethod
     def around(cls, block: Block) -> "Box":
         """The box of a block."""
-        return cls(f"block_{block.id}", block.pose, block.size)
+        return cls(f"{_BLOCK}{block.id}", block.pose, block.size)
 
     def grown(self, margin: float) -> "Box":
         """With each face moved out by `margin`."""
@@ -67,6 +68,16 @@ class Surroundings:
     def padded(self, margin: float) -> "Surroundings":
         """With room to spare around each obstacle."""
         return replace(self, obstacles=tuple(box.grown(margin) for box in self.obstacles))
+
+    def berthed(self, margin: float) -> "Surroundings":
+        """With room to spare beside each block, where an arm's error mostly lies."""
+
+        def widened(box: Box) -> Box:
+            x, y, z = box.size
+            is_block = box.name.startswith(_BLOCK)
+            return replace(box, size=(x + 2 * margin, y + 2 * margin, z)) if is_block else box
+
+        return replace(self, obstacles=tuple(map(widened, self.obstacles)))
 
 
 def _walls(settings: MotionSettings) -> Iterator[Box]:

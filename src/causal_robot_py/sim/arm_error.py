@@ -57,6 +57,11 @@ class ArmError:
         self._lowered, self._move = False, None
         self.offset = self.offset - self.offset.clip(-_FADE, _FADE)
 
+    def forget(self) -> None:
+        """It has found its way back."""
+        self.offset = np.zeros(2)
+        self.fade()
+
 
 def _ramp(value: float, ends: tuple[float, float]) -> float:
     return float(np.interp(value, ends, (0.0, 1.0)))

@@ -41,6 +41,11 @@ class Controller:
             np.vstack([np.zeros_like(here), mine.velocities[ahead]]),
         )
 
+    def held_at(self, goal: Joints) -> "Controller":
+        """One at rest: at `goal` for the joints that it names, else where this one ends."""
+        ends = dict(zip(self.joints, self._held.tolist(), strict=True))
+        return Controller({joint: goal.get(joint, end) for joint, end in ends.items()})
+
     def is_moving(self, start: float, end: float) -> bool:
         """Whether a trajectory is under way at any moment between two times."""
         spline = self._spline

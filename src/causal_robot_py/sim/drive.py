@@ -14,6 +14,8 @@ class SimDrive:
     def __init__(self, world: World, robot: RobotProfile) -> None:
         self._world = world
         self._robot = robot
+        self.leaps = False
+        """Whether to skip to the end of each motion."""
 
     def positions(self) -> Joints:
         """Where every joint is now."""
@@ -25,9 +27,12 @@ class SimDrive:
     def follow(self, trajectory: Trajectory, *, may_stall: bool = False) -> None:
         """Run the trajectory, and let the world come to rest."""
         world = self._world
-        for controller, part in self._robot.split(trajectory).items():
-            world.command(controller, part)
-        end = world.time + trajectory.duration
+        if self.leaps:
+            world.leap(trajectory.end)
+        else:
+            for controller, part in self._robot.split(trajectory).items():
+                world.command(controller, part)
+        end = world.time + (0.0 if self.leaps else trajectory.duration)
         while world.time < end or (not world.is_at_rest and world.time < end + _LONGEST_SETTLING):
             world.tick()
         if not may_stall:

@@ -1,13 +1,13 @@
 """The injected faults that befall the hand and the blocks."""
 
 import math
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from typing import Any
 
 import numpy as np
 
-from causal_robot_py.core.pose import Vector2
-from causal_robot_py.core.transforms import to_matrix
+from causal_robot_py.core.pose import Pose, Vector2
+from causal_robot_py.core.transforms import Transform, to_matrix, to_pose
 from causal_robot_py.files.robot import GripperProfile
 from causal_robot_py.files.sim_settings import SimSettings
 from causal_robot_py.sim.arm_error import ArmError, Vector
@@ -18,7 +18,7 @@ _BETWEEN_FINGERS = 0.04
 _MOST_OFF_CENTRE = 0.02
 _LEFT = 0.2
 """The hand has left a block once it is this far from it."""
-_SAME_TOWER = 0.08
+_NEAR = 0.08
 
 
 class Mishaps:
@@ -55,7 +55,7 @@ class Mishaps:
         """Put the block between the fingers off centre, in the direction that they leave free."""
         if not self._faults.grasp_error or self.held is not None:
             return
-        grip = to_matrix(self._robot.link_pose(self._gripper.frame)) @ to_matrix(self._gripper.grip)
+        grip = self._hand_pose() @ to_matrix(self._gripper.grip)
         for body in self._blocks:
             if math.dist(self._position(body), grip[:3, 3]) < _BETWEEN_FINGERS:
                 miss = self._random.normal(scale=self._faults.grasp_error)
@@ -80,16 +80,45 @@ class Mishaps:
             self.arm.fade()
         else:
             self.arm.pause()
-        if (change := self.arm.offset - before).any():
+        self._shift_arm(self.arm.offset - before)
+        self._knock_once_left(now)
+
+    def leap(self, teleport: Callable[[], None]) -> None:
+        """Do at once what a motion would have done bit by bit."""
+        client, before, start = self._client, self.arm.offset, self._hand_pose()
+        self.arm.pause()
+        teleport()
+        end = self._hand_pose()
+        if self.held is None:
+            self.arm.forget()
+        else:
+            position, orientation = client.getBasePositionAndOrientation(self.held)
+            block = to_matrix(Pose(position=position, orientation=orientation))
+            pose = to_pose(end @ np.linalg.solve(start, block))
+            client.resetBasePositionAndOrientation(self.held, pose.position, pose.orientation)
+            for hand in (start, end):
+                self.arm.carry(hand[:3, 3] - (*before, 0.0))
+            self.arm.pause()
+        self._shift_arm(self.arm.offset - before)
+
+    def _shift_arm(self, by: Vector) -> None:
+        if by.any():
             for body in (self._robot.id, *([] if self.held is None else [self.held])):
-                self._nudge(body, change)
-        released = self._released
-        if released is not None and math.dist(self._hand(), self._position(released)) > _LEFT + (
-            math.hypot(*self._gripper.grip.position)
-        ):
+                self._nudge(body, by)
+
+    def _knock_once_left(self, now: float) -> None:
+        if self._released is None or self._shove:
+            return
+        top = self._position(self._released)
+        if math.dist(self._hand(), top) > _LEFT + math.hypot(*self._gripper.grip.position):
             self._released = None
-            if self._faults.knock and not self._shove:
-                self._knock(released, now)
+            if self._faults.knock:
+                tower = [
+                    b for b in self._blocks if math.dist(self._position(b)[:2], top[:2]) < _NEAR
+                ]
+                angle, distance = self._random.uniform(0, math.tau), self._faults.knock
+                shove = distance * math.cos(angle), distance * math.sin(angle)
+                self._start_shove(int(self._random.choice(tower)), shove, now)
 
     def _follow_grip(self, now: float) -> None:
         left, right = (self._touched_by(self._robot.links[link]) for link in self._gripper.links)
@@ -100,19 +129,15 @@ class Mishaps:
         elif self.held is None and left & right:
             self.held = min(left & right)
 
-    def _knock(self, top: int, now: float) -> None:
-        spot = self._position(top)[:2]
-        tower = [b for b in self._blocks if math.dist(self._position(b)[:2], spot) < _SAME_TOWER]
-        angle, distance = self._random.uniform(0, math.tau), self._faults.knock
-        shove = distance * math.cos(angle), distance * math.sin(angle)
-        self._start_shove(int(self._random.choice(tower)), shove, now)
-
     def _start_shove(self, body: int, offset: Vector2, now: float) -> None:
         self._shove = Shove(self._client, self._robot.id, body, offset, now)
 
     def _touched_by(self, finger: int) -> set[int]:
         contacts = self._client.getContactPoints(self._robot.id, linkIndexA=finger)
         return {contact[2] for contact in contacts if contact[9] > 0} & set(self._blocks)
+
+    def _hand_pose(self) -> Transform:
+        return to_matrix(self._robot.link_pose(self._gripper.frame))
 
     def _hand(self) -> Vector:
         return np.array(self._robot.link_pose(self._gripper.frame).position)

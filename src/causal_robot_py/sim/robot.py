@@ -29,6 +29,7 @@ from causal_robot_py.stacking.loop import Attempt
 
 _FRAME_PERIOD = 0.1
 _MOST_FRAMES = 100
+_TRANSIT = ("ready", "look", "reach", "lift", "carry")
 
 
 class EmbeddedRobot:
@@ -41,8 +42,9 @@ class EmbeddedRobot:
     robot.reset(seed=1)
     """
 
-    def __init__(self, settings: Settings) -> None:
-        self.settings = settings
+    def __init__(self, settings: Settings, *, skip_transit: bool = False) -> None:
+        """With `skip_transit`, the arm leaps through the motions that keep clear of the blocks."""
+        self.settings, self._skip_transit = settings, skip_transit
         self.profile = profile = load_robot(settings.robot)
         self._planner = BuiltinPlanner(profile, settings.motion.speed)
         self._renderer = Renderer(profile, settings.table, settings.blocks)
@@ -74,14 +76,14 @@ class EmbeddedRobot:
 
     def look(self) -> Scene:
         """Clear the arm from view, aim the head and latch a scene."""
-        self.arm.go_to("ready", _unreported)
-        self.arm.look(_unreported)
+        self.arm.go_to("ready", self._begin)
+        self.arm.look(self._begin)
         return self._latch(None)
 
     def glance(self, held: int | None) -> Scene:
         """Aim the head, unless the arm is in its way, and latch a scene."""
         with unless_unreachable():
-            self.arm.look(_unreported)
+            self.arm.look(self._begin)
         return self._latch(held)
 
     def choose(self, request: PlacementRequest) -> Decision:
@@ -99,7 +101,12 @@ class EmbeddedRobot:
         self, scene: Scene, block: int, target: Pose, report: Callable[[str], None], until: str
     ) -> None:
         """Pick and place up to the stage `until`."""
-        self.arm.pick_and_place(scene, block, target, report, until)
+
+        def begin(stage: str) -> None:
+            self._begin(stage)
+            report(stage)
+
+        self.arm.pick_and_place(scene, block, target, begin, until)
 
     def log(self, episode: str, payload: Payload) -> None:
         """Keep an event in `events`."""
@@ -124,6 +131,9 @@ class EmbeddedRobot:
         """The gripper's frame, as tf has it."""
         return self._world.reported_pose(self.profile.gripper.frame)
 
+    def _begin(self, stage: str) -> None:
+        self._drive.leaps = self._skip_transit and stage in _TRANSIT
+
     def _latch(self, held: int | None) -> Scene:
         settings = self.settings
         latch = Latch(settings.blocks, settings.table.height, self.profile.frame, held=held)
@@ -133,7 +143,3 @@ class EmbeddedRobot:
             if latch.settled:
                 break
         return latch.snapshot()
-
-
-def _unreported(_: str) -> None:
-    pass

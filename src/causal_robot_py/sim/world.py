@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from causal_robot_py.core.pose import Pose, Vector2
 from causal_robot_py.core.scene import Block
 from causal_robot_py.core.table import Table
-from causal_robot_py.core.trajectory import Trajectory
+from causal_robot_py.core.trajectory import Joints, Trajectory
 from causal_robot_py.files.robot import RobotProfile
 from causal_robot_py.files.sim_settings import SimSettings
 from causal_robot_py.physics.bullet import FRICTION, add_block, connect
@@ -120,6 +120,14 @@ class World:
         """What there is to draw."""
         x, y = self._mishaps.arm.offset.tolist()
         return Snapshot(self.robot.state()[0], self.blocks(), (x, y))
+
+    def leap(self, goal: Joints) -> None:
+        """Be at the end of a motion at once, with any held block, and touch nothing on the way."""
+        self._mishaps.leap(lambda: self.robot.teleport(goal))
+        self._controllers = {
+            name: controller.held_at(goal) for name, controller in self._controllers.items()
+        }
+        self._ticks_to_settle = 1
 
     def rearrange(self, blocks: Sequence[Block]) -> None:
         """Put the blocks somewhere else, as a person who resets the table would."""
