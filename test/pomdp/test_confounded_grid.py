@@ -57,6 +57,7 @@ def test_a_far_goal_is_worth_reaching_by_default(written):
     problem = grid_problem(written("map: |\n" + "".join(f"  {row}\n" for row in rows)))
     model, rng = problem.model, np.random.default_rng(0)
     assert (model.size, model.horizon) == (2501, 450)
+    assert exact_return(model, model) > 75
     planner, state = Planner(model), model.begin(rng)[0]
     for _ in range(model.horizon):
         state = model.simulate(state, planner.plan(model.start_belief(state)).action, rng).state

@@ -131,8 +131,7 @@ class GridReview:
         )
 
     def _worth(self, left: int) -> Array:
-        reflexes = self._tables.heading_error[1] @ self._tables.reflex[1]
-        onward = self._values[left].max(axis=0)[self._states] @ reflexes
+        onward = self._values[left].max(axis=0)[self._states] @ self._tables.reflex_in_field
         return np.asarray(self.grid.arrival_rewards + self.grid.gamma * onward)
 
     def _read(self, move: Move) -> tuple[int, int, int, int | None]:

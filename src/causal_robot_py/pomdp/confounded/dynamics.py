@@ -67,6 +67,11 @@ class Tables(NamedTuple):
     slip: NDArray[np.float64]
     """By field, heading error and action."""
 
+    @property
+    def reflex_in_field(self) -> NDArray[np.float64]:
+        """The chance of each reflex there, whatever the heading error."""
+        return np.asarray(self.heading_error[1] @ self.reflex[1])
+
 
 class Dynamics(Data):
     """The parameters of a grid's causal model, stated in a map or learned from a survey."""

@@ -20,7 +20,7 @@ Reward = Annotated[float, Field(ge=-1e9, le=1e9)]
 class Rewards(Data):
     """`step` is earned by every move, the last included."""
 
-    step: Reward = -1
+    step: Reward | None = None
     goal: Reward = 100
     collision: Reward = -50
 
@@ -38,14 +38,16 @@ class _Versioned(Data):
 
 # The version is the first field, so that it is the first complaint about a newer file.
 class Grid(Dynamics, _Versioned):
-    """A map, the dynamics of its world, and perhaps what a survey taught the robot of those."""
+    """A map, the dynamics of its world, and perhaps what a survey taught the robot of those.
+
+    The step's cost, the steps and the discount default to the GridWorld's, stretched to this map's
+    shortest path. Left as they are, they would make a collision better than a far goal.
+    """
 
     map: str
     rewards: Rewards = Rewards()
     steps: Annotated[int, Field(ge=1, le=MAX_STEPS)] | None = None
-    """By default five times the shortest path."""
     discount: Annotated[float, Field(gt=0, lt=1)] | None = None
-    """By default about 0.86 over the shortest path, so that a far goal is worth reaching too."""
     learned: Dynamics | None = None
 
     @field_validator("map")
@@ -58,6 +60,8 @@ class Grid(Dynamics, _Versioned):
     def _field_has_a_magnet(self) -> "Grid":
         if FIELD in self.map and not (self.magnet and self.believed.magnet):
             raise ValueError(f"the map has cells marked {FIELD}, so it needs the key 'magnet'")
+        if not self.steps and (needed := self.layout.shortest_path) > MAX_STEPS:
+            raise ValueError(f"the goal is {needed:,} steps away, and the limit is {MAX_STEPS:,}")
         return self
 
     @cached_property
@@ -68,7 +72,8 @@ class Grid(Dynamics, _Versioned):
     @property
     def arrival_rewards(self) -> NDArray[np.float64]:
         """What a move earns, by the state that it lands in."""
-        rewards = self.rewards.step + self.rewards.goal * self.layout.is_goal.astype(float)
+        step = -1 / self._stretch if self.rewards.step is None else self.rewards.step
+        rewards = step + self.rewards.goal * self.layout.is_goal.astype(float)
         rewards[self.layout.collision] += self.rewards.collision
         return rewards
 
@@ -80,9 +85,13 @@ class Grid(Dynamics, _Versioned):
     @property
     def horizon(self) -> int:
         """The most steps of an episode."""
-        return self.steps or min(5 * self.layout.shortest_path, MAX_STEPS)
+        return self.steps or min(round(15 * self._stretch), MAX_STEPS)
 
     @property
     def gamma(self) -> float:
         """The discount of each step."""
-        return self.discount or 1 - 0.15 / self.layout.shortest_path
+        return self.discount or 1 - 0.05 / self._stretch
+
+    @property
+    def _stretch(self) -> float:
+        return max(self.layout.shortest_path / 3, 1)

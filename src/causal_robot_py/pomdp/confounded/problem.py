@@ -29,7 +29,7 @@ def grid_problem(
     return Problem(
         model=grid_model(grid, grid.believed, transitions, steps),
         world=grid_model(grid, grid, truth, steps),
-        draw_policy=partial(draw_policy, grid.layout),
+        draw_policy=partial(draw_policy, grid),
     )
 
 
