@@ -9,7 +9,7 @@ import pytest
 import torch
 
 from causal_robot_py.core.errors import InputError
-from causal_robot_py.pomdp.confounded.exact import action_values, exact_return
+from causal_robot_py.pomdp.confounded.exact import ExactValues, exact_return
 from causal_robot_py.pomdp.confounded.scm import ConfoundedModel
 
 PAYOUTS = torch.tensor([[[0.1, 0.5], [0.4, 0.2]], [[0.5, 0.1], [0.2, 0.4]]], dtype=torch.float64)
@@ -49,7 +49,7 @@ def test_a_continuous_confounder_is_sampled():
     casino = replace(
         CASINO, step=lambda: play((pyro.sample("beer", dist.Normal(0, 1.0)) > 0).long())
     )
-    values = action_values(casino.problem("counterfactual").model)[1, :, :2]
+    values = ExactValues(casino.problem("counterfactual").model).of_actions(1)[:, :2]
     assert values == pytest.approx(np.array([[0.15, 0.45], [0.45, 0.15]]), abs=0.01)
 
 

@@ -14,7 +14,7 @@ from causal_robot_py.causal.variable import Array
 from causal_robot_py.core.errors import InputError
 from causal_robot_py.explanation.plan_log import Move
 from causal_robot_py.pomdp.confounded.dynamics import ACTIONS, MOVES, SLIPS
-from causal_robot_py.pomdp.confounded.exact import action_values
+from causal_robot_py.pomdp.confounded.exact import ExactValues
 from causal_robot_py.pomdp.confounded.grid import Grid
 from causal_robot_py.pomdp.confounded.grid_scm import GridStep
 from causal_robot_py.pomdp.confounded.problem import grid_model
@@ -64,7 +64,7 @@ class GridReview:
         self._tables = grid.believed.tables()
         transitions = "counterfactual" if heeds_reflex else "interventional"
         model = grid_model(grid, grid.believed, transitions, steps)
-        self._values = action_values(model)
+        self._values, self._steps = ExactValues(model), steps
         states = {name: state for state, name in enumerate(model.state_names)}
         self._states = np.array(
             [
@@ -77,8 +77,8 @@ class GridReview:
     def judge(self, move: Move) -> Verdict:
         """Compare a move with the right one."""
         before, after, action, reflex = self._read(move)
-        left = len(self._values) - move.number
-        values = self._values[left][:, self._states[before, reflex or 0]]
+        left = self._steps + 1 - move.number
+        values = self._values.of_actions(left)[:, self._states[before, reflex or 0]]
         mistaken = values.max() - values[action] > _AS_GOOD * np.ptp(values) + _ROUNDING
         right = int(values.argmax()) if mistaken else action
 
@@ -131,13 +131,13 @@ class GridReview:
         )
 
     def _worth(self, left: int) -> Array:
-        onward = self._values[left].max(axis=0)[self._states] @ self._tables.reflex_in_field
+        onward = self._values.of_states[left][self._states] @ self._tables.reflex_in_field
         return np.asarray(self.grid.arrival_rewards + self.grid.gamma * onward)
 
     def _read(self, move: Move) -> tuple[int, int, int, int | None]:
         names = self._layout.names
         try:
-            if move.number >= len(self._values) or self._layout.is_final[names.index(move.before)]:
+            if move.number > self._steps or self._layout.is_final[names.index(move.before)]:
                 raise ValueError("the episode was over")
             reflex = ACTIONS.index(move.reflex) if move.reflex else None
             return (

@@ -6,13 +6,27 @@ from causal_robot_py.pomdp.belief import Array
 from causal_robot_py.pomdp.tabular import TabularModel
 
 
-def action_values(model: TabularModel) -> Array:
-    """The return of each action, with the best ones after it: by steps left, action and state."""
-    rewards = _mean_rewards(model)
-    values = np.zeros((model.steps + 1, *rewards.shape))
-    for left in range(1, len(values)):
-        values[left] = _back_up(model, rewards, values[left - 1].max(axis=0))
-    return values
+class ExactValues:
+    """The returns of the best policy, in double precision."""
+
+    def __init__(self, model: TabularModel) -> None:
+        self._model = model
+        payoffs = model.transitions.copy()
+        payoffs.data *= model.rewards
+        self._rewards = np.asarray(payoffs.sum(axis=1)).reshape(-1, model.size)
+        self.of_states = np.zeros((model.steps + 1, model.size))
+        """By steps left and state."""
+        for left in range(1, model.steps + 1):
+            self.of_states[left] = self.of_actions(left).max(axis=0)
+
+    def of_actions(self, left: int) -> Array:
+        """By action and state, with this many steps left."""
+        return self.back_up(self.of_states[left - 1])
+
+    def back_up(self, worth: Array) -> Array:
+        """By action and state, if each next state is worth this."""
+        onward = (self._model.transitions @ worth).reshape(self._rewards.shape)
+        return np.asarray(self._rewards + self._model.discount * onward)
 
 
 def exact_return(model: TabularModel, world: TabularModel) -> float:
@@ -20,17 +34,8 @@ def exact_return(model: TabularModel, world: TabularModel) -> float:
 
     exact_return(problem.model, problem.world)
     """
-    rewards, worth = _mean_rewards(world), np.zeros(world.size)
-    for values in action_values(model)[1:]:
-        worth = _back_up(world, rewards, worth)[values.argmax(axis=0), np.arange(world.size)]
+    believed, true, worth = ExactValues(model), ExactValues(world), np.zeros(world.size)
+    for left in range(1, model.steps + 1):
+        policy = believed.of_actions(left).argmax(axis=0)
+        worth = true.back_up(worth)[policy, np.arange(world.size)]
     return float(world.start @ worth)
-
-
-def _mean_rewards(model: TabularModel) -> Array:
-    payoffs = model.transitions.copy()
-    payoffs.data *= model.rewards
-    return np.asarray(payoffs.sum(axis=1)).reshape(-1, model.size)
-
-
-def _back_up(model: TabularModel, rewards: Array, worth: Array) -> Array:
-    return np.asarray(rewards + model.discount * (model.transitions @ worth).reshape(rewards.shape))
