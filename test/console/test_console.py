@@ -7,7 +7,7 @@ import re
 import signal
 import socket
 import subprocess
-from contextlib import closing
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from unittest import mock
 from urllib.parse import SplitResult, urlsplit
@@ -43,31 +43,37 @@ class Demo:
     address: SplitResult
 
 
-@pytest.fixture(scope="module")
-def demo(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("console")
-    (settings := folder / "fast.yaml").write_text("/**: {ros__parameters: {sim.max_speed: 8.0}}")
-    options = ["--console", "--json", "--params-file", settings, "--out", folder]
+@contextmanager
+def running(*arguments, shell=os.environ):
     # NiceGUI changes its ways when it finds itself under pytest.
-    shell = {name: value for name, value in os.environ.items() if "PYTEST" not in name}
+    shell = {name: value for name, value in shell.items() if "PYTEST" not in name}
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-    with subprocess.Popen([*COMMAND, "demo", *options], env=shell, **pipes) as process:
+    with subprocess.Popen([*COMMAND, *arguments], env=shell, **pipes) as process:
         try:
-            said = process.stderr.readline()
-            for line in process.stderr:
-                said += line
-                if "http://" in line:
-                    break
-            found = re.search(r"domain (\d+).*(http://\S+)", said, re.DOTALL)
-            assert found, said
-            yield Demo(process, int(found[1]), urlsplit(found[2]))
+            yield process
         finally:
             process.terminate()
 
 
 @pytest.fixture(scope="module")
+def demo(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("console")
+    (settings := folder / "fast.yaml").write_text("/**: {ros__parameters: {sim.max_speed: 8.0}}")
+    options = ["--console", "--json", "--params-file", settings, "--out", folder]
+    with running("demo", *options) as process:
+        said = ""
+        for line in process.stderr:
+            said += line
+            if "http://" in line:
+                break
+        found = re.search(r"domain (\d+).*(http://\S+)", said, re.DOTALL)
+        assert found, said
+        yield Demo(process, int(found[1]), urlsplit(found[2]))
+
+
+@pytest.fixture(scope="module")
 def page(demo):
-    with browser_page(demo.address.geturl()) as page:
+    with browser_page("http://127.0.0.1:") as page:
         page.goto(demo.address.geturl())
         yield page
 
@@ -220,15 +226,21 @@ def test_the_console_aborts_a_motion_that_the_menu_began(rviz, page):
     assert not rviz.entry("Execute")
 
 
-def test_a_past_episode_can_be_asked_about(page):
-    page.reload()
-    expect_answer(page, "Explain outcome", "The episode was aborted")
-    panel(page, "Episodes").get_by_role("button", name="stood").click()
-    expect(panel(page, "Decision")).to_contain_text("block 1")
-    expect_answer(page, "Explain decision", "Block 1 was aimed")
+def test_a_console_that_starts_later_can_ask_about_past_episodes(demo, page):
+    with running("console", shell=local_environment(os.environ, demo.domain)) as console:
+        address = re.search(r"http://\S+", console.stdout.readline())[0]
+        assert urlsplit(address).path != demo.address.path
+        page.goto(address)
+        expect_answer(page, "Explain outcome", "The episode was aborted")
+        panel(page, "Episodes").get_by_role("button", name="stood").click()
+        expect(panel(page, "Decision")).to_contain_text("block 1")
+        expect_answer(page, "Explain decision", "Block 1 was aimed")
+    assert console.returncode == 0
+    control(page, "Abort").click()
+    expect(page.get_by_text("Press the robot's run-stop")).to_be_visible()
 
 
-def test_ctrl_c_ends_it_with_everything_in_the_black_box(demo, page):
+def test_ctrl_c_ends_it_with_everything_in_the_black_box(demo):
     demo.process.send_signal(signal.SIGINT)
     out, err = demo.process.communicate(timeout=120)
     assert (demo.process.returncode, err) == (0, "")
@@ -238,6 +250,3 @@ def test_ctrl_c_ends_it_with_everything_in_the_black_box(demo, page):
     assert stood.every(OperatorNoted) == [OperatorNoted(operator="<i>Ré</i>", text=HOSTILE)]
     assert aborted.steps[0].judgement is None
     assert ArmStopped.kind in {event.kind for event in read_events(result["bag"])}
-
-    control(page, "Abort").click()
-    expect(page.get_by_text("Press the robot's run-stop")).to_be_visible()

@@ -9,12 +9,13 @@ from typing import Any, NamedTuple
 import jinja2
 
 from causal_robot_py import __version__
+from causal_robot_py.blackbox.envelopes import to_event
 from causal_robot_py.blackbox.reader import Log, Summary
-from causal_robot_py.blackbox.records import DamagedError
+from causal_robot_py.blackbox.records import DamagedError, Record
 from causal_robot_py.blackbox.verify import verify
 from causal_robot_py.core.episode import choose_episode
 from causal_robot_py.core.errors import InputError
-from causal_robot_py.explanation.timeline import question_in_words, timeline
+from causal_robot_py.explanation.timeline import in_words, question_in_words
 from causal_robot_py.explanation.wording import count
 
 IN_FULL = 10
@@ -58,7 +59,9 @@ def write_report(
 
 
 def _contents(log: Log, named: Sequence[str], seed: int) -> dict[str, Any]:
-    shown, outside = _chosen(log.episodes, named), log.events("")
+    shown = _chosen(log.episodes, named)
+    # By when they were recorded, since some come before a simulated clock has begun.
+    outside = list(log.event_records(""))
     from causal_robot_py.audit.report_episode import account_of  # Slow, so after the checks.
 
     return {
@@ -66,9 +69,14 @@ def _contents(log: Log, named: Sequence[str], seed: int) -> dict[str, Any]:
         "messages": log.messages,
         "episodes": log.episodes,
         "accounts": {summary.id: account_of(log, summary, seed) for summary in shown},
-        "outside": timeline(outside, _MOST_LINES),
+        "outside": [_line(record) for record in outside[-_MOST_LINES:]],
         "outside_count": len(outside),
     }
+
+
+def _line(record: Record) -> tuple[str, str, str]:
+    event = to_event(record.data)
+    return _utc(record.nanoseconds / 1e9), event.source, in_words(event)
 
 
 def _chosen(summaries: Sequence[Summary], named: Sequence[str]) -> list[Summary]:
