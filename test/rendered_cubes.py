@@ -11,6 +11,7 @@ from causal_robot_py.core.pose import Pose
 from causal_robot_py.core.scene import BlockSet
 from causal_robot_py.core.transforms import look_at, to_matrix, to_pose
 from causal_robot_py.perception.camera import Camera
+from causal_robot_py.perception.dictionaries import cell_patterns
 from causal_robot_py.perception.markers import marker_image
 
 CUBES = BlockSet()
@@ -97,9 +98,13 @@ def hovering_scene(rng, tower=2, spare=1):
 
 
 @cache
-def _texture(cubes, marker_id, cells=240):
-    margin = round(cells * (cubes.size / cubes.marker_size - 1) / 2)
-    return np.pad(marker_image(cubes.dictionary, marker_id, cells), margin, constant_values=255)
+def _textures(cubes, block):
+    """The six faces, top first."""
+    cells = 40 * len(cell_patterns(cubes.dictionary)[0])
+    margin = round(cells * (cubes.size_of(block) / cubes.marker_size_of(block) - 1) / 2)
+    marked = [marker_image(cubes.dictionary, i, cells) for i in cubes.markers_of(block)]
+    blank = [np.full_like(marked[0], 255)] * (6 - len(marked))
+    return [np.pad(face, margin, constant_values=255) for face in marked + blank]
 
 
 def render(poses, head=HEAD, camera=CAMERA, cubes=CUBES, samples=3, boxes=()):
@@ -114,7 +119,7 @@ def render(poses, head=HEAD, camera=CAMERA, cubes=CUBES, samples=3, boxes=()):
     nearness = np.zeros(size[::-1], np.float32)
     solids = [(matrix, sides, [np.full((8, 8), shade)] * 6) for matrix, sides, shade in boxes]
     for block_id, pose in poses.items() if isinstance(poses, dict) else poses:
-        solids.append((to_matrix(pose), [cubes.size] * 3, [_texture(cubes, block_id)] * 6))
+        solids.append((to_matrix(pose), [cubes.size_of(block_id)] * 3, _textures(cubes, block_id)))
     for matrix, sides, textures in solids:
         solid = np.linalg.inv(to_matrix(head)) @ matrix
         for texture, face in zip(textures, solid[:3, :3] * sides @ FACES, strict=True):
@@ -126,6 +131,14 @@ def render(poses, head=HEAD, camera=CAMERA, cubes=CUBES, samples=3, boxes=()):
                 shade = 0.7 - 0.2 * normal[1] / np.linalg.norm(normal)
                 _paint(image, nearness, (25 + texture * shade * 0.9).astype(np.uint8), warp)
     return cv2.resize(image, (camera.width, camera.height), interpolation=cv2.INTER_AREA)
+
+
+def through_lens(poses, camera):
+    """What a 640x480 camera that distorts sees from `HEAD`."""
+    rays = camera.normalise(np.dstack(np.meshgrid(np.arange(640.0), np.arange(480.0))))
+    wide = Camera(1000, 800, K + np.array([[0, 0, 180], [0, 0, 160], [0, 0, 0]]), np.zeros(4))
+    sources = np.float32(rays * K[0, 0] + wide.matrix[:2, 2])
+    return cv2.remap(render(poses, camera=wide), sources, None, cv2.INTER_LINEAR)
 
 
 def _paint(image, nearness, texture, warp):

@@ -6,7 +6,17 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from rendered_cubes import CAMERA, CUBES, SIDE, TABLE, degraded, mismounted, random_scene, render
+from rendered_cubes import (
+    CAMERA,
+    CUBES,
+    SIDE,
+    TABLE,
+    degraded,
+    hovering_scene,
+    mismounted,
+    random_scene,
+    render,
+)
 
 from causal_robot_py.core.pose import Pose
 from causal_robot_py.perception.blocks import locate_blocks
@@ -49,6 +59,16 @@ def rendered_frames(count, seed, tower=3, spare=2, camera=CAMERA, samples=2):
     ]
 
 
+def hovering_frames(count, seed):
+    """In each, the block with the highest id is held above the one before it."""
+    rng = np.random.default_rng(seed)
+    scenes = [hovering_scene(rng, rng.integers(1, 5), rng.integers(2)) for _ in range(count)]
+    return [
+        Frame(render(poses, head, samples=2, boxes=hand), CAMERA, head, TABLE, poses)
+        for head, poses, hand in scenes
+    ]
+
+
 def see(grey, camera, head, table):
     return locate_blocks(DETECTOR.detect(grey), camera, head, CUBES, table)
 
@@ -87,6 +107,35 @@ def score(frames, *, blur=0.0, noise=0.0, askew=False, method=see, seed=0):
         offsets += [a - b for a, b in itertools.combinations(misses, 2)]
     found = len(errors) / sum(len(frame.truth) for frame in frames)
     return Score(found, _rms(errors), _rms(offsets), wrong, float(np.mean(held)))
+
+
+@dataclass(frozen=True)
+class HeldScore:
+    """Of the held block's offset from the top of the tower."""
+
+    found: float
+    rms: float
+    """Seen from above."""
+    coverage: float
+    """How often the 95% intervals of x, y and z held the truth."""
+    worst: float
+    """In standard deviations."""
+
+
+def score_held(frames, *, blur=0.0, noise=0.0, askew=False, seed=0):
+    rng = np.random.default_rng(seed)
+    misses, sigmas = [], []
+    for frame in frames:
+        markers, held = DETECTOR.detect(degraded(frame.grey, rng, blur, noise)), max(frame.truth)
+        head = mismounted(frame.head, rng) if askew else frame.head
+        blocks = locate_blocks(markers, frame.camera, head, CUBES, frame.table, held=held)
+        pair = [block for block in blocks if block.id in (held - 1, held)]
+        if len(pair) == 2:
+            top, above = (np.subtract(b.pose.position, frame.truth[b.id].position) for b in pair)
+            misses.append(above - top)
+            sigmas.append(np.sqrt(np.add(*(block.covariance[:15:7] for block in pair))))
+    scores, rms = np.abs(misses) / sigmas, _rms(np.array(misses)[:, :2])
+    return HeldScore(len(misses) / len(frames), rms, np.mean(scores < 1.96), scores.max())
 
 
 def _rms(vectors):

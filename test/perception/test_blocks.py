@@ -1,6 +1,5 @@
 import math
 
-import cv2
 import numpy as np
 import pytest
 from rendered_cubes import (
@@ -14,6 +13,7 @@ from rendered_cubes import (
     mismounted,
     render,
     resting,
+    through_lens,
     tilted,
 )
 from scipy.spatial.transform import Rotation
@@ -142,11 +142,7 @@ def test_without_a_camera_pose_blocks_are_free_in_the_optical_frame():
 def test_a_lens_that_bends_the_edges(model, d):
     camera = Camera.from_info(640, 480, K, d, model, (), rectified=False)
     poses = {0: resting(0.42, 0.36, 0, 0.3), 1: resting(0.45, -0.3, 2, 1.0)}
-    rays = camera.normalise(np.dstack(np.meshgrid(np.arange(640.0), np.arange(480.0))))
-    wide = Camera(1000, 800, K + np.array([[0, 0, 180], [0, 0, 160], [0, 0, 0]]), np.zeros(4))
-    sources = np.float32(rays * K[0, 0] + wide.matrix[:2, 2])
-    bent = cv2.remap(render(poses, camera=wide), sources, None, cv2.INTER_LINEAR)
-    found = [block.pose.position for block in see(bent, camera, HEAD, TABLE)]
+    found = [block.pose.position for block in see(through_lens(poses, camera), camera, HEAD, TABLE)]
     assert np.array(found) == pytest.approx(
         np.array([p.position for p in poses.values()]), abs=5e-4
     )

@@ -55,7 +55,7 @@ def evidence_of(model: Floats, noise: Floats) -> Floats:
     evidence = np.zeros((len(model), 5, 5))
     for i in range(len(model)):
         precision = noise[i].copy()
-        eliminate(precision, 3)
+        eliminate(precision, len(precision))
         for j in range(5):
             for k in range(5):
                 for a in range(3):
@@ -84,5 +84,5 @@ def _solved(evidence: Floats, left_out: int, scale: float) -> tuple[Floats, floa
     for j in range(4):
         system[j, j] += 1 / (scale * _USUAL_ERROR[j]) ** 2
         volume *= scale**2
-    volume *= eliminate(system, 4)
+    volume *= eliminate(system, len(system) - 1)
     return system, system[4, 4] + math.log(volume)

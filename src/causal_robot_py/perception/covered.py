@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from causal_robot_py.perception.camera import Floats
 from causal_robot_py.perception.image import Grey
-from causal_robot_py.perception.squares import cross, sample_squares
+from causal_robot_py.perception.squares import cell_centres, cross, sample_squares
 
 _HIDDEN_CELLS = np.array([0.0, 0.35, 0.7, 1.05])
 _LEAST_CELL_AREA = 5.0  # Pixels.
@@ -41,8 +41,8 @@ class CoveredReader:
             for turns in range(4)
         }
         self._patterns = patterns
-        centres = (np.arange(self._cells) + 0.5) * 2 / self._cells - 1
-        self._centres = np.stack(np.meshgrid(centres, centres), axis=-1).reshape(-1, 2)
+        self._centres = cell_centres(self._cells).reshape(-1, 2)
+        centres = self._centres[: self._cells, 0]
         # Just inside each corner of each cell, bar the outermost ring, which may be hidden.
         near_edges = (centres[:, None] + np.array([-0.6, 0.6]) / self._cells).ravel()[1:-1]
         self._probes = np.stack(np.meshgrid(near_edges, near_edges), axis=-1).reshape(-1, 2)

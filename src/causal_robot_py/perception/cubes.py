@@ -90,12 +90,13 @@ def _fit(guess: Guess, faces: Sequence[Face], *, upright: bool) -> _Fit:
     information = np.array([faces[i].information for i in guess.corners])
     corners = np.array(list(guess.corners.values()))
     pose = guess.rotation.copy(), guess.position.copy()
-    return _Fit(guess, upright, *pose, *_refine(to_squares, information, corners, *pose, upright))
+    solution, misfit, lean = _refine(to_squares, information, corners, *pose, upright)
+    return _Fit(guess, upright, *pose, solution, misfit, lean)
 
 
 def _ambiguity(fits: Sequence[_Fit], costs: Floats) -> Floats:
     """The spread that rival poses add, such as a mirrored one that fits nearly as well."""
-    rotations, best = np.array([fit.rotation for fit in fits]), fits[costs.argmin()]
+    rotations, best = np.array([fit.rotation for fit in fits]), fits[int(costs.argmin())]
     turns = nearest_equivalent(rotations, best.rotation) @ best.rotation.T
     shifts = [fit.position - best.position for fit in fits]
     gaps = np.hstack([shifts, [to_vector(matrix) for matrix in turns]])
@@ -130,13 +131,13 @@ def _refine(
         for axis, angle in enumerate(tilt(rotation)):
             system[3 + axis, 3 + axis] += pull
             system[3 + axis, 6] -= pull * angle
-        eliminate(system, 6)
+        eliminate(system, len(system) - 1)
         for axis in range(3):
             position[axis] += system[axis, 6]
         turn(rotation, system[3, 6], system[4, 6], system[5, 6])
     system = _linearise(to_squares, information, corners, rotation, position)
     misfit = system[6, 6]
-    eliminate(system, 6)
+    eliminate(system, len(system) - 1)
     about_x, about_y = tilt(rotation)
     return system, misfit, pull * (about_x**2 + about_y**2)
 

@@ -99,13 +99,13 @@ def _fit(
     information: Floats,
 ) -> float:
     """Move `corners` onto the edges and fill in `information`. Returns the support."""
-    edges, system = np.zeros((len(middles), 7)), np.zeros((_UNKNOWNS, _UNKNOWNS + 1))
+    edges = np.zeros((len(middles), 7))
     for edge in edges:
         edge[_TRUST] = 1
     for _ in range(_PASSES):
         matrix = homography(corners)
         _measure(grey, matrix, middles, normals, cell, edges)
-        _solve_robustly(design, edges, system)
+        system = _solve_robustly(design, edges)
         moved = 0.0
         for i in range(4):
             u = CORNERS[i, 0] + min(max(system[2 * i, -1], -cell), cell)
@@ -123,7 +123,7 @@ def _fit(
     for j in range(8):
         for k in range(8):
             information[j, k] = system[j, k] * (1 + (crowding / _CROWDED) ** 4)
-    eliminate(information, 8)
+    eliminate(information, len(information))
     return supported / len(edges) if resolved >= 0.8 * len(edges) else 0.0
 
 
@@ -168,24 +168,15 @@ def _measure(
 
 
 @kernel
-def _solve_robustly(design: Floats, edges: Floats, system: Floats) -> None:
-    """Reweighted least squares, which leaves the covariance and the step in `system`."""
+def _solve_robustly(design: Floats, edges: Floats) -> Floats:
+    """Reweighted least squares, which gives the unknowns' covariance beside their values."""
     rows, scatter = np.empty((len(edges), _UNKNOWNS + 1)), 0.1
     for i in range(len(edges)):
         for j in range(_UNKNOWNS):
             rows[i, j] = design[i, j] * (edges[i, _SCALE] if j < 8 else 1.0)
         rows[i, _UNKNOWNS] = edges[i, _OFFSET]
     for _ in range(_REWEIGHTS):
-        for j in range(_UNKNOWNS):
-            for k in range(_UNKNOWNS + 1):
-                system[j, k] = (j == k) * (0.1 if j <= 8 else 1 / _PUSH**2)
-        for i, edge in enumerate(edges):
-            weight = edge[_CLARITY] * edge[_TRUST] / (scatter**2 + edge[_ROUNDED] ** 2)
-            for j in range(_UNKNOWNS):
-                weighted = weight * rows[i, j]
-                for k in range(_UNKNOWNS + 1):
-                    system[j, k] += weighted * rows[i, k]
-        eliminate(system, _UNKNOWNS)
+        system = _solve(rows, edges, scatter)
         for i, edge in enumerate(edges):
             miss = edge[_OFFSET]
             for j in range(_UNKNOWNS):
@@ -195,6 +186,22 @@ def _solve_robustly(design: Floats, edges: Floats, system: Floats) -> None:
         for edge in edges:
             variance = scatter**2 + edge[_ROUNDED] ** 2
             edge[_TRUST] = 1 / (1 + edge[_MISS] ** 2 / (9 * variance)) ** 2
+    return system
+
+
+@kernel
+def _solve(rows: Floats, edges: Floats, scatter: float) -> Floats:
+    system = np.zeros((_UNKNOWNS, _UNKNOWNS + 1))
+    for j in range(_UNKNOWNS):
+        system[j, j] = 0.1 if j <= 8 else 1 / _PUSH**2
+    for i, edge in enumerate(edges):
+        weight = edge[_CLARITY] * edge[_TRUST] / (scatter**2 + edge[_ROUNDED] ** 2)
+        for j in range(_UNKNOWNS):
+            weighted = weight * rows[i, j]
+            for k in range(_UNKNOWNS + 1):
+                system[j, k] += weighted * rows[i, k]
+    eliminate(system, len(system))
+    return system
 
 
 @kernel

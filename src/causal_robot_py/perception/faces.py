@@ -95,7 +95,9 @@ def _undistort(quads: Floats, camera: Camera) -> Floats:
         return rough
     # A lens bends the edges, so their fit holds over the whole face better than at its corners.
     rays = camera.normalise(project(homographies(quads), _LATTICE))
-    bends = (project(np.linalg.inv(rough), rays) - _LATTICE).reshape(len(quads), -1)
+    bends = (project(np.linalg.inv(rough).astype(np.float64), rays) - _LATTICE).reshape(
+        len(quads), -1
+    )
     shifts = (bends @ _LATTICE_TO_CORNERS.T).reshape(-1, 4, 2)
     return np.asarray(rough @ homographies(CORNERS + shifts))
 

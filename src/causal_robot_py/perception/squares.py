@@ -53,6 +53,12 @@ def corner_weights(points: Floats) -> Floats:
     return np.asarray(by_entry[4:] @ np.linalg.inv(by_entry[:4].reshape(8, 8)))
 
 
+def cell_centres(cells: int) -> Floats:
+    """The middle of each cell, by row and column."""
+    centres = (np.arange(cells) + 0.5) * 2 / cells - 1
+    return np.stack(np.meshgrid(centres, centres), axis=-1)
+
+
 def cross(a: Floats, b: Floats) -> Floats:
     """The signed area that two plane vectors span."""
     return np.asarray(a[..., 0] * b[..., 1] - a[..., 1] * b[..., 0])

@@ -1,23 +1,25 @@
 """Following markers from frame to frame, which costs a fraction of finding them."""
 
 import math
-from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
 
 from causal_robot_py.perception.camera import Floats
-from causal_robot_py.perception.edges import EdgeFit, fit_edges
+from causal_robot_py.perception.dictionaries import cell_patterns
+from causal_robot_py.perception.edges import fit_edges
 from causal_robot_py.perception.image import Grey, packed
 from causal_robot_py.perception.markers import Marker, MarkerDetector
+from causal_robot_py.perception.squares import cell_centres, sample_squares
 
-SEARCH_PERIOD = 0.5
+SEARCH_PERIOD = 1.0
 """Seconds between searches of the whole image, and so the longest that a new marker goes unseen."""
-_SUPPORT_LOST = 0.15  # Another id shares a marker's outline, but not so many of its edges.
 _SAME_WITHIN = 10.0  # Pixels.
 
 
-@dataclass
-class _Track:
-    found: Marker
-    least_support: float
+class _Track(NamedTuple):
+    id: int
+    whole: bool
     corners: Floats
     drift: Floats
     """Pixels from the frame before."""
@@ -29,13 +31,16 @@ class MarkerTracker:
         tracker = MarkerTracker("DICT_4X4_50")
         markers = tracker.track(grey, stamp)
 
-    Each marker is measured afresh in every frame, starting from where it was heading. The whole
-    image is searched at intervals, and as soon as a block would be lost.
+    Each marker is measured and read afresh in every frame, starting from where it was heading.
+    The whole image is searched at intervals, and as soon as an id would be lost.
     """
 
     def __init__(self, dictionary_name: str) -> None:
         self._dictionary = dictionary_name
         self._detector = MarkerDetector(dictionary_name)
+        patterns = cell_patterns(dictionary_name)
+        self._codes = patterns[:, 1:-1, 1:-1].reshape(len(patterns), -1)
+        self._code_cells = cell_centres(patterns.shape[-1])[1:-1, 1:-1].reshape(-1, 2)
         self._tracks: list[_Track] = []
         self._searched = -math.inf
 
@@ -43,30 +48,31 @@ class MarkerTracker:
         """The markers in this frame, by id."""
         grey = packed(grey)
         if 0 <= stamp - self._searched < SEARCH_PERIOD:
-            ids = {track.found.id for track in self._tracks}
-            markers = self._follow(grey)
-            if {marker.id for marker in markers} == ids:
-                return markers
+            followed = [pair for track in self._tracks if (pair := self._follow(grey, track))]
+            if {track.id for _, track in followed} == {track.id for track in self._tracks}:
+                self._tracks = [track for _, track in followed]
+                return [marker for marker, _ in followed]
         markers, self._searched = self._detector.detect(grey), stamp
-        self._tracks = [self._new_track(marker, marker.fit) for marker in markers if marker.fit]
+        self._tracks = [self._start(marker, marker.fit.corners) for marker in markers if marker.fit]
         return markers
 
-    def _follow(self, grey: Grey) -> list[Marker]:
-        markers, kept = [], []
-        for track in self._tracks:
-            fit = fit_edges(grey, track.corners + track.drift, self._dictionary, track.found.id)
-            if fit and fit.support >= track.least_support:
-                track.corners, track.drift = fit.corners, fit.corners - track.corners
-                markers.append(Marker(track.found.id, fit.corners, fit, track.found.whole))
-                kept.append(track)
-        self._tracks = kept
-        return markers
+    def _follow(self, grey: Grey, track: _Track) -> tuple[Marker, _Track] | None:
+        fit = fit_edges(grey, track.corners + track.drift, self._dictionary, track.id)
+        if fit is None:
+            return None
+        # Another id can share most of a marker's edges, so its cells are read too.
+        (shades,) = sample_squares(grey, fit.corners[None], self._code_cells)
+        white = self._codes[track.id]
+        if min(shades[white].tolist(), default=255) <= max(shades[~white].tolist(), default=0):
+            return None
+        moved = _Track(track.id, track.whole, fit.corners, fit.corners - track.corners)
+        return Marker(track.id, fit.corners, fit, track.whole), moved
 
-    def _new_track(self, marker: Marker, fit: EdgeFit) -> _Track:
-        """It keeps the pace of the marker that it replaces, if there is one."""
-        same = (
-            old.drift
+    def _start(self, marker: Marker, corners: Floats) -> _Track:
+        """It keeps the pace of the track that it replaces, if there is one."""
+        drifts = (
+            corners - old.corners
             for old in self._tracks
-            if old.found.id == marker.id and abs(old.corners - fit.corners).max() < _SAME_WITHIN
+            if old.id == marker.id and np.abs(corners - old.corners).max() < _SAME_WITHIN
         )
-        return _Track(marker, fit.support - _SUPPORT_LOST, fit.corners, next(same, 0 * fit.corners))
+        return _Track(marker.id, marker.whole, corners, next(drifts, np.zeros((4, 2))))

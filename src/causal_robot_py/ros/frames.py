@@ -74,7 +74,8 @@ class Frames:
                 rotation, position = turn @ rotation, turn @ position + shift
             else:
                 rotation, position = turn.T @ rotation, turn.T @ (position - shift)
-        return Pose(position=position.tolist(), orientation=to_quaternion(rotation))
+        x, y, z = position.tolist()
+        return Pose(position=(x, y, z), orientation=to_quaternion(rotation))
 
     def _ancestry(self, frame: str) -> list[str]:
         chain = [frame]

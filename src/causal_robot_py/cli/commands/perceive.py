@@ -8,7 +8,14 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from causal_robot_py.cli.options import AsJson, BlockSize
+from causal_robot_py.cli.block_options import (
+    BlocksFile,
+    CubeSize,
+    Dictionary,
+    MarkerSize,
+    block_set,
+)
+from causal_robot_py.cli.options import AsJson
 from causal_robot_py.cli.output import print_result
 from causal_robot_py.core.errors import InputError
 
@@ -34,29 +41,25 @@ def command(
         bool, typer.Option("--rectified", help="The image is rectified: use P, not K and D.")
     ] = False,
     table_height: Annotated[float, typer.Option(metavar="Z", help="In the world.")] = 0.0,
-    dictionary: Annotated[
-        str, typer.Option(metavar="NAME", help="The markers' OpenCV dictionary.")
-    ] = "DICT_4X4_50",
-    block_size: BlockSize = 0.075,
-    marker_size: Annotated[
-        float, typer.Option(metavar="M", help="The side of a marker's black square, in metres.")
-    ] = 0.05625,
+    params_file: BlocksFile = None,
+    dictionary: Dictionary = None,
+    block_size: CubeSize = None,
+    marker_size: MarkerSize = None,
     as_json: AsJson = False,
 ) -> None:
     """Find the markers in an image and, with a calibration, the blocks that carry them."""
     os.environ.setdefault("OPENCV_LOG_LEVEL", "ERROR")  # It would add a line about a torn file.
     from causal_robot_py.core.pose import Pose
-    from causal_robot_py.core.scene import BlockSet
     from causal_robot_py.perception.camera import read_camera
     from causal_robot_py.perception.image import read_grey
     from causal_robot_py.perception.markers import MarkerDetector
 
     if camera is None and (camera_pose or rectified):
         raise InputError("--camera-pose and --rectified need a calibration: add --camera YAML")
-    cubes = BlockSet(dictionary=dictionary, size=block_size, marker_size=marker_size)
+    cubes = block_set(params_file, dictionary, block_size, marker_size)
     pose = Pose(position=camera_pose[:3], orientation=camera_pose[3:]) if camera_pose else None
     grey = read_grey(image)
-    markers = MarkerDetector(dictionary).detect(grey)
+    markers = MarkerDetector(cubes.dictionary).detect(grey)
     blocks: tuple[Block, ...] = ()
     warnings: tuple[str, ...] = ()
     if camera is not None:
@@ -75,7 +78,9 @@ def command(
         "frame": frame,
         "warnings": warnings,
     }
-    lines = [_marker_line(marker) for marker in markers] or [f"no marker of {dictionary} found"]
+    lines = [_marker_line(marker) for marker in markers] or [
+        f"no marker of {cubes.dictionary} found"
+    ]
     lines += [_block_line(block, frame) for block in blocks]
     print_result(result, "\n".join(lines), as_json=as_json)
     for warning in warnings:
