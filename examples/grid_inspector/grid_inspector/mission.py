@@ -36,7 +36,10 @@ class Mission(Node):
             seen = {"values": robot.photograph(), "outcome": "blurred"}
             self._log(episode, "model_observed", seen)
             self._explain(episode)
+
+    def close(self) -> None:
         self._events.wait_for_all_acked(Duration(seconds=5))
+        self.destroy_node()
 
     def _drive(self, robot: Robot) -> str:
         goal = Plan.Goal(start=True, observation=robot.observation)
@@ -85,5 +88,5 @@ def main():
     site = Path(mission.declare_parameter("site", "config/site.yaml").value)
     for seed in range(mission.declare_parameter("rounds", 3).value):
         mission.inspect(Robot(site, seed))
-    mission.destroy_node()
+    mission.close()
     rclpy.shutdown()

@@ -164,7 +164,9 @@ def _disturbances(verdict: Verdict, blame: Blame) -> Iterator[str]:
 def _choice(verdict: Verdict) -> str:
     taken, right, values = verdict.move.action, verdict.right_action, verdict.values
     if taken == right:
-        return f"The choice was right: {taken} was worth {values[taken]:.1f}, and none much more."
+        return (
+            f"The choice was right: {taken} was worth {values[taken]:.1f}, as much as any action."
+        )
     return (
         f"The choice was a mistake: {taken} was worth {values[taken]:.1f}, and {right} "
         f"{values[right]:.1f}."
