@@ -31,6 +31,7 @@ def table(tmp_path):
         "x (cm),ok\n1.25,1\n-2,0\n",
         "x,ok\ncm,-\n1.25,1\n-2,0\nTotal,1\n",
         "x,ok\n-,\n0.0125,1\n-0.02,0\n",
+        "x,ok\n1.25e-02,1.000e+00\n-2.0e-02,0E+00\n",
         "X_mm,ok\n12.5,1\n-20,0\n",
         "x,ok\n12.5 mm,1\n-2cm,0\n",
     ],

@@ -20,7 +20,7 @@ NUMBER = re.compile(r"(?P<digits>[+-]?(?:\d+[.,]?\d*|[.,]\d+)(?:e[+-]?\d+)?)\s*(
 _SEPARATORS = (",", ";", "\t", "|", " ")
 _PREVIEW_ROWS = 100
 _PREVIEW_CHARACTERS = 1_000_000
-_HEADING = re.compile(r"(.+?) ?(?:\((.+)\)|\[(.+)\]|[_/ ](mm|cm|m|deg|rad))")
+_HEADING = re.compile(r"(.+?) ?(?:\((.+)\)|\[(.+)\]|[_/ ](mm|cm|m|deg|rad))", re.IGNORECASE)
 
 Row = tuple[int, list[str]]
 """A line number, and the cells."""
@@ -120,10 +120,10 @@ class CsvCells:
 def split_heading(cell: str) -> tuple[str, str]:
     """The name and the unit."""
     name = " ".join(cell.split())
-    match = _HEADING.fullmatch(name[:200].lower())
+    match = _HEADING.fullmatch(name[:200])
     if not match:
         return name, ""
-    return name[: len(match[1])], next(filter(None, match.groups()[1:])).strip()
+    return match[1], next(filter(None, match.groups()[1:])).strip()
 
 
 def name_key(name: str) -> str:

@@ -1,6 +1,7 @@
 """Reading a table as a lab saves it. Every command that takes a table reads it here."""
 
 import contextlib
+import copy
 import math
 import unicodedata
 from collections.abc import Callable, Mapping, Sequence
@@ -19,10 +20,10 @@ MAX_BYTES = 300_000_000
 
 METRES = {"m": 1.0, "cm": 0.01, "mm": 0.001}
 RADIANS = {"rad": 1.0, "deg": math.pi / 180, "degrees": math.pi / 180, "°": math.pi / 180}
-FLAGS = dict.fromkeys(["1", "1.0", "1,0", "1.00", "1,00", "true", "yes", "y", "t"], True)
-FLAGS |= dict.fromkeys(["0", "0.0", "0,0", "0.00", "0,00", "false", "no", "n", "f"], False)
 MISSING = ("", "-", "na", "n/a", "#n/a", "nan", "null", "none")
 
+_FLAGS = dict.fromkeys(["true", "yes", "y", "t"], True)
+_FLAGS |= dict.fromkeys(["false", "no", "n", "f"], False)
 _MAYBE_THOUSANDS = r"[+-]?[1-9]\d{{0,2}}{mark}\d{{3}}"
 
 
@@ -53,8 +54,15 @@ class CsvTable:
         """An error that names the file's line. Rows count from 0."""
         return InputError(f"{self.path}, line {self._line(row)}: {reason}")
 
+    def only(self, rows: NDArray[np.bool_]) -> "CsvTable":
+        """The table of those rows."""
+        kept, table = np.flatnonzero(rows), copy.copy(self)
+        table._columns = self._columns.take(kept)
+        table._line = lambda row: self._line(int(kept[row]))
+        return table
+
     def unit(self, name: str) -> str:
-        """The unit in the column's heading, or nothing."""
+        """The unit in the column's heading, as it is written, or nothing."""
         return self._headings[self._place(name)][1]
 
     def first_texts(self, name: str, count: int) -> list[str]:
@@ -80,10 +88,10 @@ class CsvTable:
         """A column of TRUE, 1 or yes, and their opposites."""
         labels, codes = self.categories(name)
         for code, label in enumerate(labels):
-            if label.lower() not in FLAGS:
+            if as_flag(label) is None:
                 reason = f"{name} must be true or false; got {label!r:.40}"
                 raise self.fault(_first(codes == code), reason)
-        return np.array([FLAGS[label.lower()] for label in labels], dtype=bool)[codes]
+        return np.array([*map(as_flag, labels)], dtype=bool)[codes]
 
     def lengths(self, name: str, *, gaps: bool = False) -> NDArray[np.float64]:
         """In metres, which is also what a column without a unit holds."""
@@ -102,7 +110,7 @@ class CsvTable:
         self, name: str, units: Mapping[str, float] | None = None, *, gaps: bool = False
     ) -> NDArray[np.float64]:
         """Finite numbers, scaled by any of `units`. With `gaps`, an empty cell is NaN."""
-        unit = self.unit(name) if units else ""
+        unit = self.unit(name).lower() if units else ""
         if unit and unit not in (units or {}):
             known = ", ".join(units or ())
             raise InputError(f"{self.path}: {name} is in {unit!r:.20}; use one of {known}")
@@ -196,6 +204,14 @@ def read_table(path: Path, required: Sequence[str] = ()) -> CsvTable:
         for row in np.flatnonzero(pc.not_equal(excess, "")).tolist():
             raise table.fault(row, f"there are {excess[row]} cells under {len(header)} headings")
     return table
+
+
+def as_flag(text: str) -> bool | None:
+    """True for TRUE, yes or any spelling of 1, False for their opposites, and otherwise None."""
+    number = NUMBER.fullmatch(text := text.lower())
+    if number and not number["unit"]:
+        return {1.0: True, 0.0: False}.get(float(number["digits"].replace(",", ".")))
+    return _FLAGS.get(text)
 
 
 def value_key(text: str) -> str:

@@ -1,0 +1,1 @@
+"""Trials in simulation and on the robot, the networks learned from them, and their scores."""
