@@ -12,47 +12,77 @@ import numpy as np
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "test"))
 
-from noisy_robot import return_of, run_episode
-from tower_episodes import SPARE, column, scene_of
+from noisy_robot import NoisyRobot
+from tower_episodes import SPARE, centres_of, column, scene_of
 
-from causal_robot_py.core.decision import PlacementRequest, PlanRule
+from causal_robot_py.core.decision import PlacementRequest
+from causal_robot_py.physics.statics import Statics
 from causal_robot_py.stacking.decide import decide
 from causal_robot_py.stacking.warm_up import warm_up
 
-EPISODES, MANY = 500, 3000
-COSTS = [(4.0, 0.02), (4.0, 0.005), (4.0, 0.2), (1.0, 0.02), (10.0, 0.02)]
+EPISODES = 500
+COSTS = [(4.0, 0.02), (4.0, 0.2), (10.0, 0.02), (1.0, 0.02), (4.0, 0.005)]
 """Of a fall and of a look. The defaults come first."""
 
 
-def play(parameters, stakes, count):
-    """By episode: the return, the final height, whether it fell, and the extra looks."""
-    rows = []
-    for seed in range(count):
-        episode = run_episode(parameters, seed)
-        looks = sum(step.decision.look_again for step in episode.steps)
-        end = episode.end
-        rows.append((return_of(episode, stakes), end.height, end.outcome == "fell", looks))
-    return np.array(rows)
+class ScoredRobot(NoisyRobot):
+    """Keeps the true chance of each placement, which the policy cannot know."""
+
+    def build(self):
+        self.chances = []
+        return super().build()
+
+    def place(self, scene, block, target, report, until):
+        tower = [*self.tower, self.loose[block].at(target)]
+        worlds = np.repeat(centres_of(tower), 4000, axis=0)
+        worlds[:, -1] += self.errors(self.settings.noise.placement, len(worlds), block, 99)
+        self.chances.append((Statics.of(tower).margins(worlds) > 0).mean())
+        super().place(scene, block, target, report, until)
 
 
 @cache
-def greedy(threshold, fall, count):
-    return play({"rule.threshold": threshold}, PlanRule(fall_penalty=fall), count)
+def play(policy, threshold, fall, look=0.0):
+    """By episode: the return, the same less luck, the height, whether it fell, and extra looks.
+
+    Less luck, a placement scores its true chance in place of its outcome. The mean is the same.
+    """
+    costs = {"rule.despot.fall_penalty": fall, "rule.despot.look_cost": look}
+    rows = []
+    for seed in range(EPISODES):
+        robot = ScoredRobot({"policy": policy, "rule.threshold": threshold, **costs}, seed)
+        episode = robot.build()
+        stood = [step.judgement.stood for step in episode.steps if step.judgement]
+        looks = sum(step.decision.look_again for step in episode.steps)
+        returns = [
+            sum(p - (1 - p) * fall for p in each) - look * looks for each in (stood, robot.chances)
+        ]
+        rows.append((*returns, episode.end.height, not all(stood), looks))
+    return np.array(rows)
 
 
-def compare(fall, look, count):
+def gaps(ours, theirs):
+    apart = (ours - theirs)[:, :2]
+    errors = apart.std(axis=0, ddof=1) / EPISODES**0.5
+    return "{:+.3f} +- {:.3f}; less luck {:+.3f} +- {:.3f}".format(
+        *np.column_stack([apart.mean(axis=0), errors]).ravel()
+    )
+
+
+def compare(fall, look):
     """Both get the threshold at which one more block breaks even, which suits greedy."""
-    stakes = PlanRule(fall_penalty=fall, look_cost=look)
-    threshold = fall / (fall + stakes.block_reward)
-    settings = {"rule.despot.fall_penalty": fall, "rule.despot.look_cost": look}
-    ours = play({"policy": "despot", "rule.threshold": threshold, **settings}, stakes, count)
-    theirs = greedy(threshold, fall, count)
-    print(f"a fall costs {fall:g} and a look {look:g}; threshold {threshold:.2f}; {count} episodes")
+    threshold = fall / (fall + 1)
+    ours, theirs = play("despot", threshold, fall, look), play("greedy", threshold, fall)
+    print(f"a fall costs {fall:g} and a look {look:g}; threshold {threshold:.2f}")
     for name, rows in (("greedy", theirs), ("despot", ours)):
-        earned, height, fell, looks = rows.mean(axis=0)
+        earned, _, height, fell, looks = rows.mean(axis=0)
         print(f"  {name}: {earned:.3f}, height {height:.2f}, {fell:.1%} fell, {looks:.2f} looks")
-    gaps = ours[:, 0] - theirs[:, 0]
-    print(f"  gap: {gaps.mean():+.3f} +- {gaps.std(ddof=1) / count**0.5:.3f}", flush=True)
+    print(f"  gap: {gaps(ours, theirs)}")
+
+
+def other_thresholds(fall, look):
+    ours = play("despot", fall / (fall + 1), fall, look)
+    for threshold in (0.0, 0.7, 0.75, 0.85):
+        print(f"gap to greedy at {threshold:g}: {gaps(ours, play('greedy', threshold, fall))}")
 
 
 def speed():
@@ -75,9 +105,7 @@ def speed():
 if __name__ == "__main__":
     warm_up("despot")
     speed()
-    for costs in COSTS:
-        compare(*costs, EPISODES)
-    compare(*COSTS[0], MANY)
-    for other in (0.0, 0.7, 0.85):
-        earned = greedy(other, COSTS[0][0], MANY)[:, 0].mean()
-        print(f"greedy with a threshold of {other:g}, {MANY} episodes: {earned:.3f}", flush=True)
+    compare(*COSTS[0])
+    other_thresholds(*COSTS[0])
+    for costs in COSTS[1:]:
+        compare(*costs)

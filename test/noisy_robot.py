@@ -16,16 +16,21 @@ from causal_robot_py.stacking.loop import Attempt
 class NoisyRobot:
     """With one seed, a block slips and the nth look at a height errs alike under every policy."""
 
-    def __init__(self, settings, seed, blocks):
-        self.settings, self.seed = settings, seed
+    def __init__(self, parameters, seed, blocks=5):
+        self.settings = Settings.from_parameters({"release.look": "skip", **parameters})
+        self.seed = seed
         self.tower = [cube(0)]
         self.loose = {i: cube(i, 0.15 * i, 0.6) for i in range(1, blocks)}
         self.looks, self.payloads = Counter(), []
 
+    def build(self):
+        Attempt(self, lambda _: None, self.seed, self.settings).build(0, list(self.loose))
+        return Episode("episode", tuple(self.payloads))
+
     def look(self):
         height, blocks = len(self.tower), [*self.tower, *self.loose.values()]
         self.looks[height] += 1
-        errors = self._errors(
+        errors = self.errors(
             self.settings.noise.perception, len(blocks), height, self.looks[height]
         )
         return Scene(id=str(self.looks.total()), blocks=tuple(map(moved, blocks, errors)))
@@ -37,7 +42,7 @@ class NoisyRobot:
         return True
 
     def place(self, scene, block, target, report, until):
-        (slip,) = self._errors(self.settings.noise.placement, 1, block, 0)
+        (slip,) = self.errors(self.settings.noise.placement, 1, block, 0)
         self.tower.append(moved(self.loose.pop(block).at(target), slip))
         if Statics.of(self.tower).margins(centres_of(self.tower))[0, 0] <= 0:
             self._topple()
@@ -55,25 +60,10 @@ class NoisyRobot:
             self.loose[block.id] = cube(block.id, *(0.15 * far * way))
         del self.tower[level + 1 :]
 
-    def _errors(self, error, count, *occasion):
+    def errors(self, error, count, *occasion):
         random = np.random.default_rng([self.seed, *occasion])
         return random.normal(error.bias, error.sigma, (count, 2))
 
 
 def run_episode(parameters, seed=0, blocks=5):
-    """The loop under these settings, with no look before release."""
-    settings = Settings.from_parameters({"release.look": "skip", **parameters})
-    robot = NoisyRobot(settings, seed, blocks)
-    Attempt(robot, lambda _: None, seed, settings).build(0, range(1, blocks))
-    return Episode("episode", tuple(robot.payloads))
-
-
-def return_of(episode, stakes):
-    """What the episode earned under a `PlanRule`."""
-    stood = [step.judgement.stood for step in episode.steps if step.judgement]
-    looks = sum(step.decision.look_again for step in episode.steps)
-    return (
-        stakes.block_reward * stood.count(True)
-        - stakes.fall_penalty * stood.count(False)
-        - stakes.look_cost * looks
-    )
+    return NoisyRobot(parameters, seed, blocks).build()
