@@ -2,7 +2,7 @@
 
 Each is a table by steps left, state and column. A belief's bound is its best column.
 Above: each action's value if the state were seen from the next step on (QMDP).
-Below: the values of default policies, each of which repeats one action.
+Below: the values of default policies. Each repeats one action, until `improve` finds better.
 """
 
 from collections.abc import Callable
@@ -11,6 +11,7 @@ import numpy as np
 
 from causal_robot_py.core.errors import InputError
 from causal_robot_py.pomdp.belief import Array
+from causal_robot_py.pomdp.default_policies import improve
 from causal_robot_py.pomdp.tabular import TabularModel
 
 MAX_VALUES = 50_000_000
@@ -35,7 +36,10 @@ def value_tables(model: TabularModel) -> tuple[Array, Array]:
 
     if model.fully_observed:
         return _iterate(model, lambda values: seeing(values).max(axis=0, keepdims=True), 1)[::-1]
-    return _iterate(model, seeing, shape[0])[1], _iterate(model, repeating, shape[0])[0]
+    upper, lower = _iterate(model, seeing, shape[0])[1], _iterate(model, repeating, shape[0])[0]
+    if model.horizon:
+        return upper, lower
+    return upper, improve(model, rewards.T.copy(), lower[0], upper[0])[None].copy()
 
 
 def _iterate(

@@ -1,6 +1,6 @@
 """Running a planner in a simulated world."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -44,7 +44,7 @@ def run_episodes(
     The world's draws depend only on the seed and the episode's number, so runs can be paired.
     """
     model = planner.model
-    steps = min(steps or world.steps, model.horizon or np.inf)  # type: ignore[assignment]
+    steps = steps or world.steps
     for number in range(count):
         nature, own = (np.random.default_rng([seed, number, stream]) for stream in range(2))
         state, seen = world.begin(nature)
@@ -56,7 +56,13 @@ def run_episodes(
             if ended or len(taken) == steps:
                 break
             state, belief = after, model.update(belief, choice.action, observation, own)
-            if belief.ended:  # A biased model may think so wrongly, and has nothing more to say.
+            if model.is_over(belief):
                 break
         total = sum(step.reward * world.discount**index for index, step in enumerate(taken))
         yield Episode(tuple(taken), total)
+
+
+def mean_and_error(returns: Sequence[float]) -> tuple[float, float]:
+    """The mean and its standard error, which one return cannot tell and leaves at 0."""
+    error = np.std(returns, ddof=len(returns) > 1) / np.sqrt(len(returns))
+    return float(np.mean(returns)), float(error)

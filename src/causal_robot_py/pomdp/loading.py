@@ -63,7 +63,7 @@ def _load(name: str, steps: int | None) -> Model | ConfoundedModel | Problem:
         raise InputError(f"{name}: {kind}{reason}") from error
     if not isinstance(found, Model | ConfoundedModel | Problem):
         raise InputError(
-            f"{name} must return a TabularModel, a GenerativeModel, a ConfoundedModel or a Problem; "
-            f"got {type(found).__name__}"
+            f"{name} must return a TabularModel, a GenerativeModel, a ConfoundedModel or "
+            f"a Problem; got {type(found).__name__}"
         )
     return found

@@ -25,7 +25,7 @@ MERGED_SCENARIOS = 2**20
 FEWEST_SCENARIOS = 16
 EXPANSIONS = 10
 """Scenarios are cut until the budget pays for this many expansions as large as the root's."""
-SECONDS_PER_OUTCOME = 2e-8
+TIMED_SCENARIOS = 64
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,6 @@ class Planner:
         if isinstance(model, TabularModel):
             self._tables, self._most_scenarios = Tables.of(model), MERGED_SCENARIOS
             self._tree = Tree.empty(1, min(model.observations.nnz, MERGED_SCENARIOS))
-            self._outcomes = model.outcome_counts()
         else:
             assert isinstance(model, GenerativeModel)
             self._simulator, self._most_scenarios = _simulator(model), model.scenarios
@@ -69,7 +68,8 @@ class Planner:
             warnings.simplefilter("ignore", NumbaExperimentalFeatureWarning)
             # Calling the compiled code itself saves typing the arguments for every decision.
             self._run_trials = run_trials.compile(tuple(map(numba.typeof, self._arguments)))
-        self._seconds_per_scenario = min(self._time_a_scenario() for _ in range(3))
+        self._seconds_per_outcome = 0.0
+        self._seconds_per_outcome = min(self._time_an_outcome() for _ in range(2))
 
     def plan(
         self, belief: Belief, budget: float | None = 0.01, trials: int | None = None, seed: int = 0
@@ -91,7 +91,10 @@ class Planner:
     ) -> Iterator[Choice]:
         """`plan`, with the choice so far every `interval` seconds. Stop iterating to cancel."""
         began = time.monotonic()
-        self._check(belief, budget, trials)
+        check_limits(budget, trials)
+        if self.model.is_over(belief):
+            raise InputError(f"the episode is over, after {len(belief.history)} steps")
+        self.model.check_belief(belief)
         scenarios = self._affordable_scenarios(belief, budget)
         self._plant(belief, scenarios, seed)
         search = self._tree.search[0]
@@ -102,31 +105,20 @@ class Planner:
             over = self._run_trials(*self._arguments)
             yield self._choice(scenarios, began)
 
-    def _check(self, belief: Belief, budget: float | None, trials: int | None) -> None:
-        if budget is None and trials is None:
-            raise InputError("a search needs a budget or a number of trials")
-        if budget is not None and not 0 < budget < math.inf:
-            raise InputError(f"the budget must be a positive number of seconds; got {budget}")
-        if trials is not None and trials < 1:
-            raise InputError(f"a search needs at least 1 trial; got {trials}")
-        if self.model.is_over(belief):
-            raise InputError(f"the episode is over, after {len(belief.history)} steps")
-        self.model.check_belief(belief)
-
     def _affordable_scenarios(self, belief: Belief, budget: float | None) -> int:
-        seconds = (budget or math.inf) / EXPANSIONS
-        if self._tables and self._outcomes[belief.states].sum() * SECONDS_PER_OUTCOME < seconds:
+        outcomes = (budget or math.inf) / self._seconds_per_outcome / len(self.model.actions)
+        # Two expansions of an exact belief choose better than ten of a sampled one.
+        if self._tables and 2 * self._tables.outcomes[belief.states].sum() < outcomes:
             return self._most_scenarios
-        affordable = max(seconds / self._seconds_per_scenario, FEWEST_SCENARIOS)
-        return int(min(affordable, self._most_scenarios))
+        return int(min(max(outcomes / EXPANSIONS, FEWEST_SCENARIOS), self._most_scenarios))
 
-    def _time_a_scenario(self) -> float:
-        """What one scenario adds to an expansion, if it merges with no other."""
-        scenarios = min(FEWEST_SCENARIOS, self._most_scenarios)
-        self._plant(self.model.start_belief(), scenarios, seed=0)
-        self._tree.search["deadline"], began = 0, time.perf_counter()
+    def _time_an_outcome(self) -> float:
+        """With its deadline already past, a search expands only the root."""
+        self._plant(self.model.start_belief(), min(TIMED_SCENARIOS, self._most_scenarios), seed=0)
+        began = time.thread_time()
         self._run_trials(*self._arguments)
-        return (time.perf_counter() - began) / scenarios
+        outcomes = max(int(self._tree.nodes[ROOT]["outcomes"]), 1) * len(self.model.actions)
+        return max(time.thread_time() - began, 1e-6) / outcomes
 
     def _plant(self, belief: Belief, scenarios: int, seed: int) -> None:
         """Start the tree again, from scenarios drawn from the belief."""
@@ -134,17 +126,33 @@ class Planner:
         counts = spread(belief.weights, scenarios, rng)
         if self._tables:
             states, counts = belief.states[counts > 0, None], counts[counts > 0]
+            outcomes = np.minimum(counts, self._tables.outcomes[states[:, 0]]).sum()
         else:
             states = belief.states[np.repeat(np.arange(len(counts)), counts)]
-            counts = np.ones(scenarios, int)
+            counts, outcomes = np.ones(scenarios, int), scenarios
         end = len(states)
         tree.states[:end] = states
         tree.particles["count"][:end] = counts
         tree.particles["scenario"][:end] = counts.cumsum() - counts
-        # With no default policy to fall back on, the root's bounds are those of its actions.
-        tree.nodes[ROOT] = (0, 0, 0, -math.inf, 0, ROOT, 0, 0, scenarios, LEAF, 0, end)
-        limits = (len(model.actions), model.steps_left(belief), rng.integers(2**62), 0)
-        tree.search[0] = (1, 0, end, 0, *limits, model.discount, self._regularisation, 0, 0)
+        _reset(
+            tree.nodes[ROOT],
+            default=-math.inf,  # So that the root's bounds are those of its actions.
+            scenarios=scenarios,
+            branches=LEAF,
+            end=end,
+            outcomes=outcomes,
+        )
+        _reset(
+            tree.search[0],
+            nodes=1,
+            particles=end,
+            actions=len(model.actions),
+            steps_left=model.steps_left(belief),
+            seed=rng.integers(2**62),
+            discount=model.discount,
+            regularisation=self._regularisation,
+            seconds_per_outcome=self._seconds_per_outcome,
+        )
 
     def _choice(self, scenarios: int, began: float) -> Choice:
         if self._tree.nodes[ROOT]["branches"] == LEAF:
@@ -157,6 +165,22 @@ class Planner:
             raise InputError("no action is legal in every state that the belief holds")
         effort = int(search["trials"]), int(search["nodes"]), scenarios, time.monotonic() - began
         return Choice(lower.index(max(lower)), max(lower), max(upper), lower, upper, *effort)
+
+
+def check_limits(budget: float | None, trials: int | None) -> None:
+    """Refuse limits that no search can keep."""
+    if budget is None and trials is None:
+        raise InputError("a search needs a budget or a number of trials")
+    if budget is not None and not 0 < budget < math.inf:
+        raise InputError(f"the budget must be a positive number of seconds; got {budget}")
+    if trials is not None and trials < 1:
+        raise InputError(f"a search needs at least 1 trial; got {trials}")
+
+
+def _reset(record: np.void, **fields: float) -> None:
+    """Set these fields, and the others to zero."""
+    for name in record.dtype.names or ():
+        record[name] = fields.get(name, 0)
 
 
 def _simulator(model: GenerativeModel) -> Simulator:

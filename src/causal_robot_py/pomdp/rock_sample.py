@@ -53,7 +53,7 @@ def generative(size: int, places: Array) -> GenerativeModel:
         actions=_actions(places),
         step=_step,
         bounds=_bounds,
-        policies=2,
+        policies=2 * len(places) + 1,
         likelihood=_likelihood,
         parameters=(rock_at, accuracy, *_tours(size, places)),
         uniforms=1,
@@ -100,9 +100,12 @@ def _terrain(size: int, places: Array) -> tuple[Array, Array]:
     return rock_at, np.ascontiguousarray((1 + 2 ** (-distances / 20)) / 2)
 
 
-def _tours(size: int, places: Array) -> tuple[Array, Array, Array]:
-    """What `_bounds` looks up: the discount on the way from each cell to each rock, the value of
-    standing on a rock with every rock's worth known, and an order to visit the rocks in."""
+def _tours(size: int, places: Array) -> tuple[Array, Array, Array, Array]:
+    """What `_bounds` looks up.
+
+    By cell, the discount on the way to each rock. By the set of good rocks, the value of sampling
+    each first. The rocks' places, and the best order to visit them in if all are good.
+    """
     cells = np.indices((size, size)).transpose(1, 2, 0)
     reach = np.ascontiguousarray(DISCOUNT ** abs(cells[:, :, None] - places).sum(axis=-1))
     between, masks = reach[tuple(places.T)], np.arange(2 ** len(places))
@@ -114,7 +117,11 @@ def _tours(size: int, places: Array) -> tuple[Array, Array, Array]:
             before = masks[good[:, rock] & (good.sum(axis=1) == count)]
             onward = (sampling[before ^ 1 << rock] * between[rock]).max(axis=1)
             sampling[before, rock] = 10 + DISCOUNT * np.maximum(onward, leaving[rock])
-    return reach, sampling, places
+    order, here, left = [], (0, size // 2), masks[-1]
+    while left:
+        order.append((reach[here] * sampling[left]).argmax())
+        here, left = tuple(places[order[-1]]), left ^ 1 << order[-1]
+    return reach, sampling, np.ascontiguousarray(places), np.array(order)
 
 
 @numba.njit(cache=True)
@@ -147,11 +154,24 @@ def _likelihood(state: Array, action: int, observation: int, parameters: Any) ->
 
 @numba.njit(cache=True)
 def _bounds(state: Array, steps_left: int, parameters: Any, lower: Array) -> float:
-    rock_at, _, reach, sampling, places = parameters
+    """Above, the value if the rocks were known. Below, leaving now, or joining the tour at a rock.
+
+    The tour checks each rock from on top, which never errs, and samples it if it is good. Each
+    policy comes a second time without its first check.
+    """
+    rock_at, _, reach, sampling, places, order = parameters
     x, y, good = int(state[0]), int(state[1]), int(state[2])
-    upper = lower[0] = lower[1] = 10 * DISCOUNT ** (len(rock_at) - 1 - x)
-    for rock in range(len(places)):
+    upper = lower[-1] = 10 * DISCOUNT ** (len(rock_at) - 1 - x)
+    onward = 10 * DISCOUNT ** (len(rock_at) - 1 - places[order[-1], 0])
+    for stop in range(len(order) - 1, -1, -1):
+        rock, before = order[stop], order[stop - 1]
+        is_good = good >> rock & 1
+        sampled = 20 * is_good - 10 + DISCOUNT * onward
+        checked = DISCOUNT * (is_good * sampled + (1 - is_good) * onward)
+        lower[2 * stop] = reach[x, y, rock] * checked
+        lower[2 * stop + 1] = reach[x, y, rock] * sampled
         upper = max(upper, reach[x, y, rock] * sampling[good, rock])
+        onward = reach[places[before, 0], places[before, 1], rock] * checked
     return upper
 
 

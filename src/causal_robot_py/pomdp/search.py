@@ -76,15 +76,14 @@ def expand(tree: Tree, tables: Any, simulator: Any, index: int) -> bool:
     """Give a leaf a child for each action and observation, unless time or memory runs out."""
     search, node, room = tree.search[0], tree.nodes[index], len(tree.successors)
     if index != ROOT:
-        if search.particles + room > len(tree.particles):
+        if search.particles + room > len(tree.particles) or _late(tree, tree.nodes[node.parent]):
             return False
         _recover_particles(tree, tables, simulator, node)
     if search.branches + search.actions > len(tree.branches):
         return False
     weight = search.discount**node.depth / tree.nodes[ROOT].scenarios
     for action in range(search.actions):
-        full = search.nodes + room > len(tree.nodes)
-        if full or (index != ROOT and _now(tree) >= search.deadline):
+        if search.nodes + room > len(tree.nodes) or (index != ROOT and _late(tree, node)):
             return False
         successors, reward = _advance(tree, tables, simulator, node, action)
         branch = tree.branches[search.branches + action]
@@ -196,11 +195,14 @@ def _recover_particles(tree: Tree, tables: Any, simulator: Any, node: Any) -> No
     """Few leaves are ever expanded, and scenarios repeat exactly: replaying beats storing."""
     successors, _ = _advance(tree, tables, simulator, tree.nodes[node.parent], node.action)
     node.begin = node.end = tree.search[0].particles
+    node.outcomes = 0
     for index in range(successors):
         successor, particle = tree.successors[index], tree.particles[node.end]
         if successor.observation == node.observation:
             particle.scenario, particle.count = successor.scenario, successor.count
             copy_state(tree.next_states[index], tree.states[node.end])
+            most = 1 if tables is None else tables.outcomes[int(tree.states[node.end, 0])]
+            node.outcomes += min(particle.count, most)
             node.end += 1
     tree.search[0].particles = node.end
 
@@ -221,6 +223,13 @@ def _bound(tree: Tree, tables: Any, simulator: Any, head: int, depth: int) -> An
     if simulator is not None:
         return simulator_dynamics.bound(tree, simulator, head, depth)
     return 0.0, 0.0
+
+
+@kernel
+def _late(tree: Tree, node: Any) -> Any:
+    """Whether one more action from this node would pass the deadline."""
+    search = tree.search[0]
+    return _now(tree) + node.outcomes * search.seconds_per_outcome >= search.deadline
 
 
 @kernel

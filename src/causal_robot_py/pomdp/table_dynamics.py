@@ -39,6 +39,8 @@ class Tables(NamedTuple):
     observations: Rows
     rewards: Array
     terminal: Array
+    outcomes: Array
+    """By state, how many pairs of a next state and an observation an action has on average."""
     upper: Array
     lower: Array
     arrivals: Array
@@ -49,11 +51,15 @@ class Tables(NamedTuple):
     def of(cls, model: TabularModel) -> "Tables":
         """Also works out the model's bounds."""
         upper, lower = value_tables(model)
+        moves = model.transitions.tocoo()
+        state, arrival = moves.row % model.size, moves.row // model.size * model.size + moves.col
+        outcomes = np.bincount(state, np.diff(model.observations.indptr)[arrival], model.size)
         return cls(
             Rows.of(model.transitions),
             Rows.of(model.observations),
             model.rewards,
             model.terminal,
+            np.ceil(outcomes / len(model.actions)).astype(np.int64),
             upper,
             lower,
             arrivals=np.zeros(model.size, PARTICLE),

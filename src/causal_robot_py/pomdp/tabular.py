@@ -116,12 +116,6 @@ class TabularModel(Model):
         """The state, for a person."""
         return self.state_names[state]
 
-    def outcome_counts(self) -> Array:
-        """By state, over all actions: how many pairs of a next state and an observation follow."""
-        moves = self.transitions.tocoo()
-        shown = np.diff(self.observations.indptr)[moves.row // self.size * self.size + moves.col]
-        return np.bincount(moves.row % self.size, shown, self.size)
-
     def check_belief(self, belief: Belief) -> None:
         """Refuse a belief over states that the model lacks."""
         states = belief.states

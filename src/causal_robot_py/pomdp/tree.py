@@ -30,6 +30,7 @@ NODE = np.dtype(
         ("branches", "i4"),  # Where its branches begin, one for each action, or LEAF.
         ("begin", "i4"),  # Its particles, which a leaf does not store.
         ("end", "i4"),
+        ("outcomes", "i4"),  # About how many successors an action gives them.
     ],
     align=True,
 )
@@ -46,6 +47,7 @@ SEARCH = np.dtype(
         *((name, "i8") for name in ("nodes", "branches", "particles", "trials")),  # So far.
         *((name, "i8") for name in ("actions", "steps_left", "seed", "max_trials")),
         *((name, "f8") for name in ("discount", "regularisation", "pause_at", "deadline")),
+        ("seconds_per_outcome", "f8"),
     ],
     align=True,
 )
