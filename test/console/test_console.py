@@ -102,6 +102,11 @@ def expect_picture(page, name):
     expect(panel(page, name).locator("img").first).not_to_have_js_property("naturalWidth", 0)
 
 
+def expect_note(page):
+    expect(panel(page, "Timeline")).to_contain_text(f"Note by <i>Ré</i>: {HOSTILE}")
+    assert page.evaluate("window.hacked") is None
+
+
 def status(demo, method, path, headers):
     with closing(http.client.HTTPConnection(demo.address.netloc, timeout=60)) as connection:
         connection.request(method, path, headers=headers)
@@ -178,10 +183,9 @@ def test_a_note_stays_text(page):
     page.get_by_label("Your name").fill("<i>Ré</i>")
     page.get_by_label("What you saw").fill(HOSTILE)
     control(page, "Add note").click()
-    for _ in ("as it arrives", "in a page that opens later"):
-        expect(panel(page, "Timeline")).to_contain_text(f"Note by <i>Ré</i>: {HOSTILE}")
-        assert page.evaluate("window.hacked") is None
-        page.reload()
+    expect_note(page)
+    page.reload()  # It now comes within the page's source.
+    expect_note(page)
 
 
 def test_the_menu_gets_an_explanation(rviz):

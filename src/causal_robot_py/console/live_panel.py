@@ -9,7 +9,8 @@ from causal_robot_py.console.widgets import Changes, card
 from causal_robot_py.explanation.pictures import aimed_block, scene_figure
 from causal_robot_py.explanation.wording import count, sentence
 
-_STALE_SECONDS = 3.0
+_LIVE_SECONDS = 3.0
+_STALE_SECONDS = 10.0
 _SCENE_GAP = 1.0
 _REPORT_VISIBILITY = """{
   const report = () => emitEvent("hidden", document.hidden);
@@ -53,7 +54,7 @@ class LivePanel:
         if camera.trouble:
             self._frame_age.set_text(sentence(camera.trouble))
         elif frame:
-            self._frame_age.set_text("Live" if age < _STALE_SECONDS else f"{age:.0f} s old")
+            self._frame_age.set_text("Live" if age < _LIVE_SECONDS else f"{age:.0f} s old")
         else:
             self._frame_age.set_text(f"Waiting for {camera.topic}")
         self._frame.classes(replace=f"picture camera {'stale' * (age >= _STALE_SECONDS)}")
@@ -70,7 +71,7 @@ class LivePanel:
             not heard or heard.waiting or heard.episode.end
         )
         live = self._desk.live.scene.latest() if is_idle else None
-        if live and live.value.blocks and time.monotonic() - live.heard < 2 * _STALE_SECONDS:
+        if live and live.value.blocks and time.monotonic() - live.heard < _STALE_SECONDS:
             scene, source = live.value, "in sight now"
         if not scene or time.monotonic() < self._drawn_at + _SCENE_GAP:
             return

@@ -14,6 +14,7 @@ from causal_robot_py.core.errors import InputError
 from causal_robot_py.core.events import (
     Event,
     OperatorNoted,
+    Payload,
     PlacementDecided,
     QuestionAnswered,
     SceneLatched,
@@ -33,9 +34,10 @@ class HeardEpisode:
     events: tuple[Event, ...] = ()
 
     @cached_property
-    def began(self) -> float:
-        """The earliest stamp."""
-        return min(event.stamp for event in self.events)
+    def deeds(self) -> list[Payload]:
+        """What the robot saw and did, without what was said about it."""
+        remarks = (QuestionAnswered, OperatorNoted)
+        return [payload for payload in self.episode.payloads if not isinstance(payload, remarks)]
 
     @cached_property
     def steps(self) -> list[Step]:
@@ -54,12 +56,7 @@ class HeardEpisode:
         """The decision, if the robot has made one and has yet to begin on it."""
         if self.episode.every(StageStarted):
             return None
-        deeds = (
-            payload
-            for payload in reversed(self.episode.payloads)
-            if not isinstance(payload, QuestionAnswered | OperatorNoted)
-        )
-        last = next(deeds, None)
+        last = self.deeds[-1] if self.deeds else None
         if self.steps and isinstance(last, PlacementDecided) and last.decision.accepted:
             return last.decision
         return None
@@ -89,9 +86,12 @@ class EpisodeFeed:
     def _hear(self, message: msg.Event) -> None:
         if not message.episode:
             return
-        heard = self.episodes.get(message.episode) or HeardEpisode(Episode(message.episode, ()))
-        episodes = self.episodes | {message.episode: heard.then(Event.from_message(message))}
-        # A late listener hears each node's past in turn, so arrival says nothing of age.
-        by_age = sorted(episodes.items(), key=lambda item: item[1].began)
-        self.episodes = dict(by_age[-_EPISODES_KEPT:])
+        name, episodes = message.episode, dict(self.episodes)
+        heard = episodes.get(name) or HeardEpisode(Episode(name, ()))
+        if not heard.deeds:
+            # A late listener may hear a question before its episode, and a simulation's stamps
+            # start again. So an episode takes its place when the robot's first event arrives.
+            episodes.pop(name, None)
+        episodes[name] = heard.then(Event.from_message(message))
+        self.episodes = dict(list(episodes.items())[-_EPISODES_KEPT:])
         self._on_change()
