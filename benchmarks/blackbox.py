@@ -34,11 +34,11 @@ from causal_robot_py.blackbox.reader import read_episode
 from causal_robot_py.explanation.answers import explain_outcome
 from causal_robot_py.stacking.warm_up import warm_up
 warm_up()
-began = time.perf_counter()
+began, cpu = time.perf_counter(), time.process_time()
 assert explain_outcome(read_episode(*sys.argv[1:])).outcome == "fell"
-seconds = time.perf_counter() - began
+seconds, cpu = time.perf_counter() - began, time.process_time() - cpu
 peak = next(line for line in open("/proc/self/status") if line.startswith("VmHWM"))
-print(f"{seconds:.2f} s, {int(peak.split()[1]) * 1024 / 1e6:.0f} MB")
+print(f"{seconds:.2f} s ({cpu:.2f} s of CPU), {int(peak.split()[1]) * 1024 / 1e6:.0f} MB")
 """
 
 

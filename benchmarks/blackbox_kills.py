@@ -16,6 +16,7 @@ from sensor_msgs.msg import JointState
 
 from causal_robot_py.blackbox.reader import Log, read_events
 from causal_robot_py.blackbox.repair import repair
+from causal_robot_py.blackbox.verify import verify
 
 
 def main(kills):
@@ -26,7 +27,7 @@ def main(kills):
             # Small files, so that some kills fall within a split.
             rig.start(name="bag", split_megabytes=0.03)
             acknowledged += rig.kill_while_busy(
-                log, chance.uniform(0, 1), lambda: joints.publish(JointState(position=[0.0] * 9))
+                log, chance.uniform(0, 2), lambda: joints.publish(JointState(position=[0.0] * 9))
             )
             repair(rig.bag, repaired := Path(scratch, f"repaired-{kill}"))
             with Reader(repaired) as other:
@@ -39,9 +40,12 @@ def main(kills):
         (last,) = Log(rig.bag).events("last")
         events = (event for bag in rig.bag.parent.iterdir() for event in read_events(bag))
         held = {event.sequence for event in events if event.run == last.run}
+        gaps = [gap for bag in rig.bag.parent.iterdir() for gap in verify(bag).gaps]
+        reported = sum(int(gap.split()[-1]) for gap in gaps if "missed" in gap)
     print(f"{kills} kills: each log verifies up to its cut, and rosbags reads its repair")
     print(f"acknowledged: {acknowledged:,}, of which lost: 0")
     print(f"sent: {last.sequence + 1:,}, of which in no log: {last.sequence + 1 - len(held)}")
+    print(f"reported as missed: {reported}")
 
 
 if __name__ == "__main__":

@@ -1,5 +1,7 @@
 """Signed logs made without ROS, and copies of them that someone has meddled with."""
 
+from unittest import mock
+
 import cv2
 import numpy as np
 
@@ -99,8 +101,9 @@ def record(folder, *episodes, **settings):
 
 def rewrite(folder, records):
     """A well-formed bag of these records, with true checksums and a true index."""
-    writer = BagWriter(folder)
-    for topic, data, nanoseconds, _ in records:
-        writer.write(topic, data, nanoseconds)
-    writer.close()
+    with mock.patch("os.fsync"):  # Tests make hundreds.
+        writer = BagWriter(folder)
+        for topic, data, nanoseconds, _ in records:
+            writer.write(topic, data, nanoseconds)
+        writer.close()
     return folder

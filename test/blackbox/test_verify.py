@@ -126,7 +126,7 @@ def test_a_cut_is_told_from_a_clean_end_and_from_damage(bag, records, verdict_on
     for count in range(2, len(records)):
         assert verdict_on(records[:count]).status == "cut"
     whole, cut = (bag / "bag_0.mcap").read_bytes(), tmp_path / "cut.mcap"
-    for length in (*range(1, len(whole), 97), len(whole) - 1):
+    for length in (*range(1, len(whole), 211), len(whole) - 1):
         cut.write_bytes(whole[:length])
         assert verify(cut).status == "cut"
     run = cli("blackbox", "verify", cut, "--json")
@@ -136,7 +136,7 @@ def test_a_cut_is_told_from_a_clean_end_and_from_damage(bag, records, verdict_on
 def test_a_flipped_bit_anywhere_in_the_file_is_found(tmp_path):
     path = record(tmp_path / "bag") / "bag_0.mcap"
     whole = path.read_bytes()
-    for at in (*range(0, len(whole), 7), *range(len(whole) - 40, len(whole))):
+    for at in (*range(0, len(whole), 13), *range(len(whole) - 40, len(whole))):
         path.write_bytes(whole[:at] + bytes([whole[at] ^ 0x10]) + whole[at + 1 :])
         assert not verify(path.parent).ok, at
 

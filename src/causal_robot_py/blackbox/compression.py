@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import IO
 
 import lz4.frame  # type: ignore[import-untyped]
@@ -20,6 +21,10 @@ def expand(data: bytes, method: str = "zstd") -> bytes:
     """As much as can be had of data that may have been cut short."""
     if not method:
         return data
+    if method == "zstd":
+        with suppress(zstandard.ZstdError):  # In one step if it is whole and states its size.
+            if 0 < zstandard.frame_content_size(data) <= MAX_BYTES:
+                return zstandard.ZstdDecompressor().decompress(data, allow_extra_data=False)
     pieces, size = [], 0
     for piece in expand_stream(io.BytesIO(data), method):
         pieces.append(piece)

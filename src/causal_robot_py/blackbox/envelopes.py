@@ -12,9 +12,9 @@ from causal_robot_py.core.events import Event
 
 _HEADER = 4
 """CDR's own. Its second byte is odd for little-endian, and alignment counts from its end."""
-_STAMP, _U16, _U32, _U64 = (
+_STAMP, _U16, _U32, _U64_U32 = (
     (struct.Struct(">" + form).unpack_from, struct.Struct("<" + form).unpack_from)
-    for form in ("iI", "H", "I", "Q")
+    for form in ("iI", "H", "I", "QI")
 )
 _MALFORMED = (struct.error, IndexError, UnicodeDecodeError)
 
@@ -34,17 +34,30 @@ class Heading(NamedTuple):
 def heading_of(data: bytes) -> Heading:
     """The start of a serialised `Event.msg`."""
     try:
-        source, at = _text(data, _HEADER + 8)
-        run, at = _text(data, at)
-        at += (_HEADER - at) % 8
-        (sequence,) = _U64[data[1] & 1](data, at)
-        episode, at = _text(data, at + 8)
-        kind, at = _text(data, at)
-        at += at % 2
-        (version,) = _U16[data[1] & 1](data, at)
+        order = data[1] & 1
+        length = _U32[order]
+        # `_text` four times over, written out, since indexing a log spends most of its time here.
+        source_end = 16 + length(data, 12)[0]
+        run_at = source_end + -source_end % 4 + 4
+        run_end = run_at + length(data, run_at - 4)[0]
+        at = run_end + (_HEADER - run_end) % 8
+        sequence, size = _U64_U32[order](data, at)
+        episode_end = at + 12 + size
+        kind_at = episode_end + -episode_end % 4 + 4
+        kind_end = kind_at + length(data, kind_at - 4)[0]
+        version_at = kind_end + kind_end % 2
+        fields = (
+            data[16 : source_end - 1].decode(),
+            data[run_at : run_end - 1].decode(),
+            sequence,
+            data[at + 12 : episode_end - 1].decode(),
+            data[kind_at : kind_end - 1].decode(),
+            _U16[order](data, version_at)[0],
+            version_at + 2,
+        )
     except _MALFORMED as error:
         raise DamagedError("an event is damaged") from error
-    return Heading(source, run, sequence, episode, kind, version, at + 2)
+    return tuple.__new__(Heading, fields)
 
 
 def to_event(data: bytes) -> Event:

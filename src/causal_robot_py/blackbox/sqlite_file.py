@@ -37,16 +37,16 @@ class SqliteFile:
         """Each message of the wanted topics, in the order of writing."""
         with self._open() as database:
             topics = self._topics(database)
-            numbers = [n for n, topic in topics.items() if wanted is None or wanted(topic)]
+            numbers = [str(int(n)) for n, topic in topics.items() if not wanted or wanted(topic)]
             if numbers:
-                condition = f"topic_id IN ({','.join('?' * len(numbers))})"
-                yield from _select(database, topics, condition, numbers)
+                condition = f"topic_id IN ({','.join(numbers)})" if wanted else "1"
+                yield from _select(database, topics, condition)
             (self.messages,) = database.execute("SELECT count(*) FROM messages").fetchone()
 
     def at(self, place: int) -> list[Record]:
         """The message in a row."""
         with self._open() as database:
-            return list(_select(database, self._topics(database), "id = ?", [place]))
+            return list(_select(database, self._topics(database), f"id = {place:d}"))
 
     def stored(self, name: str) -> None:
         """The suite writes no SQLite, so there is no index of its own."""
@@ -98,8 +98,11 @@ def _tables(database: sqlite3.Connection) -> set[str]:
 
 
 def _select(
-    database: sqlite3.Connection, topics: dict[int, Topic], condition: str, values: list[int]
+    database: sqlite3.Connection, topics: dict[int, Topic], condition: str
 ) -> Iterator[Record]:
     query = f"SELECT topic_id, data, timestamp, id FROM messages WHERE {condition} ORDER BY id"
-    for number, data, time, row in database.execute(query, values):
-        yield Record(topics[number], expand(data) if data[:4] == ZSTD_MAGIC else data, time, row)
+    record = tuple.__new__  # Twice as quick as calling the class.
+    for number, data, time, row in database.execute(query):
+        if data[:4] == ZSTD_MAGIC:
+            data = expand(data)
+        yield record(Record, (topics[number], data, time, row))

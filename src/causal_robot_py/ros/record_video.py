@@ -12,7 +12,7 @@ from sensor_msgs.msg import CompressedImage, Image, JointState
 
 from causal_robot_py.core.errors import InputError
 from causal_robot_py.files.robot import RobotProfile
-from causal_robot_py.ros.camera import image_qos
+from causal_robot_py.ros.camera import image_qos, image_type
 from causal_robot_py.ros.picture import to_jpeg
 
 _MOVED = 0.005
@@ -59,7 +59,7 @@ class Video:
             profile = image_qos(node, topic)
             profile.depth, self._last_frame = _DEPTH, now
             self._subscription = node.create_subscription(
-                Image, topic, self._hear_frame, profile, raw=True
+                image_type(topic), topic, self._hear_frame, profile, raw=True
             )
 
     def _hear_frame(self, data: bytes) -> None:
@@ -67,6 +67,9 @@ class Video:
         if now < self._due:
             return
         self._due = max(self._due + self._period, now + self._period / 2)
+        if image_type(self._topic) is CompressedImage:
+            self._write(data)
+            return
         image = deserialize_message(data, Image)
         try:
             jpeg = array("B", to_jpeg(image))
