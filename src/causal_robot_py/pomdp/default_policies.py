@@ -5,13 +5,13 @@ policies for what may follow, which is again a policy: the bound holds however e
 """
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-import numba
 import numpy as np
 
 from causal_robot_py.pomdp.belief import Array, Belief
 from causal_robot_py.pomdp.tabular import TabularModel
+from causal_robot_py.pomdp.tree import kernel, part
 
 WORK = 4e9
 """Vector multiplications to spend, with other steps counted at their cost: about a second."""
@@ -25,13 +25,32 @@ KNOWING = 0.2
 """The share of episodes that are guided by the true state."""
 
 
+class _Matrix(NamedTuple):
+    begins: Array
+    columns: Array
+    chances: Array
+
+
+class _Model(NamedTuple):
+    moves: _Matrix
+    sights: _Matrix
+    rewards: Array
+    discount: float
+
+
 class _Pool(NamedTuple):
+    """The policies, and after `useful`, room for one backup's sums."""
+
     values: Array
     """By state and policy."""
     actions: Array
     """Each policy's first."""
     useful: Array
     """Whether a belief has chosen it in this sweep."""
+    follow: Array
+    sums: Array
+    seen: Array
+    by_state: Array
 
 
 def improve(model: TabularModel, rewards: Array, lower: Array, upper: Array) -> Array:
@@ -58,26 +77,34 @@ class _Policies:
     """The first `count` columns of a pool, and the work spent on them."""
 
     def __init__(self, model: TabularModel, rewards: Array, lower: Array, room: int) -> None:
-        values = np.zeros((model.size, room), np.float32)
-        self.pool = _Pool(values, np.arange(room), np.zeros(room, bool))
+        observations = model.observations.shape[1]
+        self.pool = _Pool(
+            values=np.zeros((model.size, room), np.float32),
+            actions=np.arange(room),
+            useful=np.zeros(room, bool),
+            follow=np.zeros((len(model.actions), observations), np.int64),
+            sums=np.zeros((observations, room), np.float32),
+            seen=np.zeros(observations, bool),
+            by_state=np.zeros(model.size),
+        )
         self.count = self.blind = lower.shape[1]
-        values[:, : self.count], self.work = lower, 0.0
+        self.pool.values[:, : self.count], self.work = lower, 0.0
         moves, sights = (
-            (matrix.indptr.astype(np.uint32), matrix.indices.astype(np.uint32), matrix.data)
+            _Matrix(matrix.indptr.astype(np.uint32), matrix.indices.astype(np.uint32), matrix.data)
             for matrix in (model.transitions, model.observations)
         )
-        self.model = moves, sights, model.observations.shape[1], rewards, model.discount
+        self.model = _Model(moves, sights, rewards, model.discount)
 
     def back_up(self, beliefs: list[Belief]) -> None:
         """Last first, so that what is learned flows towards the start."""
         for belief in reversed(beliefs):
             states = belief.states.astype(np.uint32)
-            self.count, work = _back_up(*self.model, states, belief.weights, self.pool, self.count)
+            self.count, work = _back_up(self.model, states, belief.weights, self.pool, self.count)
             self.work += work + CALL_WORK
 
     def sweep(self, beliefs: list[Belief]) -> int:
         """Back the beliefs up, and keep only the policies that are best at one of them."""
-        values, actions, useful = self.pool
+        values, actions, useful = self.pool[:3]
         useful[:] = np.arange(len(useful)) < self.blind
         self.back_up(beliefs)
         (kept,) = useful.nonzero()
@@ -107,79 +134,91 @@ def _wander(
         belief = model.update(belief, int(action), observation)
 
 
-@numba.njit(cache=True, nogil=True, fastmath=True)
+@kernel
 def _back_up(
-    moves: Any,
-    sights: Any,
-    observations: int,
-    rewards: Array,
-    discount: float,
-    states: Array,
-    weights: Array,
-    policies: _Pool,
-    count: int,
+    model: _Model, states: Array, weights: Array, pool: _Pool, count: int
 ) -> tuple[int, float]:
     """Add a policy if one is better at this belief. Returns the new count, and the work done."""
-    values, (size, actions), work = policies.values, rewards.shape, 0.0
-    sums = np.zeros((observations, count), np.float32)
     for index in range(len(states)):
-        _add(sums[0], weights[index], values[states[index]])
-    current = _take_best(sums[0])
-    best, best_value, follow = -1, current[1], np.zeros((actions, observations), np.int64)
-    arrivals, chances = np.zeros(size), np.zeros((actions, observations))
-    for action in range(actions):
-        value, first_row = 0.0, action * size
-        for index in range(len(states)):
-            value += weights[index] * rewards[states[index], action]
-            row = first_row + states[index]
-            for entry in range(moves[0][row], moves[0][row + 1]):
-                arrivals[moves[1][entry]] += weights[index] * moves[2][entry]
-                work += 20
-        for state in range(size):
-            if arrivals[state] > 0:
-                for entry in range(sights[0][first_row + state], sights[0][first_row + state + 1]):
-                    chance = arrivals[state] * sights[2][entry]
-                    chances[action, sights[1][entry]] += chance
-                    _add(sums[sights[1][entry]], chance, values[state])
-                    work += count + 100
-                arrivals[state] = 0
-        for observation in range(observations):
-            if chances[action, observation] > 0:
-                follow[action, observation], future = _take_best(sums[observation])
-                value += discount * future
-                work += 10 * count
+        _add(pool.sums[0], count, weights[index], pool.values[states[index]])
+    current, best_value = _take_best(pool.sums[0], count)
+    best, work = -1, 0.0
+    for action in range(len(pool.follow)):
+        value, spent = _look_ahead(model, states, weights, pool, count, action)
+        work += spent
         if value > best_value + 1e-4 * abs(best_value):
             best, best_value = action, value
-    work += 5 * size * actions + observations * count
-
-    if best < 0 or count == values.shape[1]:
-        policies.useful[current[0]] = True
+    if best < 0 or count == len(pool.actions):
+        pool.useful[current] = True
         return count, work
-    first_row = best * size
-    for state in range(size):
-        for entry in range(sights[0][first_row + state], sights[0][first_row + state + 1]):
-            arrivals[state] += sights[2][entry] * values[state, follow[best, sights[1][entry]]]
-    for state in range(size):
+    _join(model, pool, count, best)
+    entries = len(model.moves.columns) + len(model.sights.columns)
+    return count + 1, work + 40 * entries / len(pool.follow)
+
+
+@part
+def _look_ahead(
+    model: _Model, states: Array, weights: Array, pool: _Pool, count: int, action: int
+) -> tuple[float, float]:
+    """An action's value with the best policy after each observation, which `follow` notes."""
+    moves, sights, arrivals = model.moves, model.sights, pool.by_state
+    value, first_row, work = 0.0, action * len(arrivals), 5.0 * len(arrivals)
+    for index in range(len(states)):
+        value += weights[index] * model.rewards[states[index], action]
+        row = first_row + states[index]
+        for entry in range(moves.begins[row], moves.begins[row + 1]):
+            arrivals[moves.columns[entry]] += weights[index] * moves.chances[entry]
+            work += 20
+    for state in range(len(arrivals)):
+        if arrivals[state] > 0:
+            row = first_row + state
+            for entry in range(sights.begins[row], sights.begins[row + 1]):
+                observation, chance = sights.columns[entry], arrivals[state] * sights.chances[entry]
+                _add(pool.sums[observation], count, chance, pool.values[state])
+                pool.seen[observation] = True
+                work += count + 100
+            arrivals[state] = 0
+    for observation in range(len(pool.seen)):
+        pool.follow[action, observation] = 0
+        if pool.seen[observation]:
+            pool.follow[action, observation], future = _take_best(pool.sums[observation], count)
+            pool.seen[observation] = False
+            value += model.discount * future
+            work += 10 * count
+    return value, work
+
+
+@part
+def _join(model: _Model, pool: _Pool, policy: int, action: int) -> None:
+    """Store, for every state, the value of the action and then the policies in `follow`."""
+    moves, sights, onward = model.moves, model.sights, pool.by_state
+    first_row, follow = action * len(onward), pool.follow[action]
+    for state in range(len(onward)):
+        for entry in range(sights.begins[first_row + state], sights.begins[first_row + state + 1]):
+            later = pool.values[state, follow[sights.columns[entry]]]
+            onward[state] += sights.chances[entry] * later
+    for state in range(len(onward)):
         future = 0.0
-        for entry in range(moves[0][first_row + state], moves[0][first_row + state + 1]):
-            future += moves[2][entry] * arrivals[moves[1][entry]]
-        values[state, count] = rewards[state, best] + discount * future
-    policies.actions[count], policies.useful[count] = best, True
-    return count + 1, work + 40 * (len(moves[1]) + len(sights[1])) / actions
+        for entry in range(moves.begins[first_row + state], moves.begins[first_row + state + 1]):
+            future += moves.chances[entry] * onward[moves.columns[entry]]
+        pool.values[state, policy] = model.rewards[state, action] + model.discount * future
+    for state in range(len(onward)):
+        onward[state] = 0
+    pool.actions[policy], pool.useful[policy] = action, True
 
 
-@numba.njit(cache=True, nogil=True, fastmath=True)
-def _add(sums: Array, weight: float, values: Array) -> None:
-    for policy in range(len(sums)):
+@part
+def _add(sums: Array, count: int, weight: float, values: Array) -> None:
+    for policy in range(count):
         sums[policy] += np.float32(weight) * values[policy]
 
 
-@numba.njit(cache=True, nogil=True)
-def _take_best(sums: Array) -> tuple[int, float]:
-    """The largest sum and its place. Leaves the sums at zero."""
+@part
+def _take_best(sums: Array, count: int) -> tuple[int, float]:
+    """The place of the largest sum, and that sum. Leaves the sums at zero."""
     best, value = 0, sums[0]
-    for policy in range(len(sums)):
+    for policy in range(count):
         if sums[policy] > value:
             best, value = policy, sums[policy]
         sums[policy] = 0
-    return best, float(value)
+    return best, np.float64(value)

@@ -7,13 +7,12 @@ from causal_robot_py.causal.loading import load_function
 from causal_robot_py.core.errors import InputError
 from causal_robot_py.pomdp.confounded.grid_file import is_grid
 from causal_robot_py.pomdp.confounded.scm import ConfoundedModel
+from causal_robot_py.pomdp.confounded.transitions import TRANSITIONS
 from causal_robot_py.pomdp.model import Model
 from causal_robot_py.pomdp.pomdp_file import read_pomdp
 from causal_robot_py.pomdp.problem import Problem
 from causal_robot_py.pomdp.rock_sample import rock_sample
 from causal_robot_py.pomdp.tag import tag
-
-TRANSITIONS = ("interventional", "observational", "counterfactual")
 
 
 def load_problem(

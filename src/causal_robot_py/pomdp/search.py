@@ -1,6 +1,7 @@
 """Anytime regularised DESPOT (Ye, Somani, Hsu and Lee, JAIR 58, 2017), step by step.
 
 A model comes as `tables` or as `simulator`. The other is None, and Numba compiles it away.
+Numba's cache watches only this file: touch it after changing code that it calls.
 """
 
 import time
@@ -10,7 +11,7 @@ from numba import types
 
 from causal_robot_py.pomdp import simulator_dynamics, table_dynamics
 from causal_robot_py.pomdp.simulator_dynamics import copy_state
-from causal_robot_py.pomdp.tree import LEAF, NONE, ROOT, Tree, kernel
+from causal_robot_py.pomdp.tree import LEAF, NONE, ROOT, Tree, kernel, part
 
 XI = 0.95
 """A trial goes on while a node's gap exceeds this much of its share of the root's."""
@@ -38,7 +39,7 @@ def run_trials(tree: Tree, tables: Any, simulator: Any) -> bool:
             return False
 
 
-@kernel
+@part
 def explore(tree: Tree, tables: Any, simulator: Any) -> tuple[int, bool]:
     """Follow the most promising action and the most uncertain observation, expanding leaves.
 
@@ -63,7 +64,7 @@ def explore(tree: Tree, tables: Any, simulator: Any) -> tuple[int, bool]:
         index = chosen
 
 
-@kernel
+@part
 def excess_uncertainty(tree: Tree, index: int) -> float:
     """How far a node's gap is above its share of the gap wanted at the root."""
     node, root = tree.nodes[index], tree.nodes[ROOT]
@@ -71,7 +72,7 @@ def excess_uncertainty(tree: Tree, index: int) -> float:
     return float(node.upper - node.lower - wanted)
 
 
-@kernel
+@part
 def expand(tree: Tree, tables: Any, simulator: Any, index: int) -> bool:
     """Give a leaf a child for each action and observation, unless time or memory runs out."""
     search, node, room = tree.search[0], tree.nodes[index], len(tree.successors)
@@ -103,7 +104,7 @@ def expand(tree: Tree, tables: Any, simulator: Any, index: int) -> bool:
     return True
 
 
-@kernel
+@part
 def back_up(tree: Tree, index: int) -> None:
     """Bellman's equation, from a node up to the root."""
     while True:
@@ -120,7 +121,7 @@ def back_up(tree: Tree, index: int) -> None:
         _sum_children(tree, tree.branches[tree.nodes[index].branches + node.action])
 
 
-@kernel
+@part
 def prune(tree: Tree, index: int) -> bool:
     """Leave a node to the default policy if an ancestor has too little to gain to pay for it."""
     penalty, node = tree.search[0].regularisation, tree.nodes[index]
@@ -136,7 +137,7 @@ def prune(tree: Tree, index: int) -> bool:
     return False
 
 
-@kernel
+@part
 def _settled(tree: Tree) -> bool:
     """Whether no action can turn out better than the one with the best lower bound."""
     lower = tree.nodes[ROOT].lower
@@ -149,7 +150,7 @@ def _settled(tree: Tree) -> bool:
     return True
 
 
-@kernel
+@part
 def _sum_children(tree: Tree, branch: Any) -> None:
     lower = upper = branch.reward - tree.search[0].regularisation
     utility = branch.reward
@@ -158,7 +159,7 @@ def _sum_children(tree: Tree, branch: Any) -> None:
     branch.lower, branch.upper, branch.utility = lower, upper, utility
 
 
-@kernel
+@part
 def _group(tree: Tree, successors: int) -> int:
     """Link the successors that share an observation, and count the observations."""
     groups, mask = 0, len(tree.heads) - 1
@@ -176,7 +177,7 @@ def _group(tree: Tree, successors: int) -> int:
     return groups
 
 
-@kernel
+@part
 def _add_leaf(tree: Tree, parent: int, action: int, head: int, lower: float, upper: float) -> None:
     search = tree.search[0]
     leaf = tree.nodes[search.nodes]
@@ -190,7 +191,7 @@ def _add_leaf(tree: Tree, parent: int, action: int, head: int, lower: float, upp
         head = tree.successors[head].next
 
 
-@kernel
+@part
 def _recover_particles(tree: Tree, tables: Any, simulator: Any, node: Any) -> None:
     """Few leaves are ever expanded, and scenarios repeat exactly: replaying beats storing."""
     successors, _ = _advance(tree, tables, simulator, tree.nodes[node.parent], node.action)
@@ -207,7 +208,7 @@ def _recover_particles(tree: Tree, tables: Any, simulator: Any, node: Any) -> No
     tree.search[0].particles = node.end
 
 
-@kernel
+@part
 def _advance(tree: Tree, tables: Any, simulator: Any, node: Any, action: int) -> Any:
     if tables is not None:
         return table_dynamics.advance(tree, tables, node, action)
@@ -216,7 +217,7 @@ def _advance(tree: Tree, tables: Any, simulator: Any, node: Any, action: int) ->
     return 0, 0.0
 
 
-@kernel
+@part
 def _bound(tree: Tree, tables: Any, simulator: Any, head: int, depth: int) -> Any:
     if tables is not None:
         return table_dynamics.bound(tree, tables, head, depth)
@@ -225,14 +226,14 @@ def _bound(tree: Tree, tables: Any, simulator: Any, head: int, depth: int) -> An
     return 0.0, 0.0
 
 
-@kernel
+@part
 def _late(tree: Tree, node: Any) -> Any:
     """Whether one more action from this node would pass the deadline."""
     search = tree.search[0]
     return _now(tree) + node.outcomes * search.seconds_per_outcome >= search.deadline
 
 
-@kernel
+@part
 def _now(tree: Tree) -> Any:
     """`time.monotonic`, without the interpreter's lock."""
     _clock_gettime(_MONOTONIC, tree.timespec.ctypes.data)

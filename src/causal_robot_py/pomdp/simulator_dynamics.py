@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from causal_robot_py.pomdp.belief import Array
-from causal_robot_py.pomdp.tree import NONE, Tree, kernel, random_number
+from causal_robot_py.pomdp.tree import NONE, Tree, kernel, part, random_number
 
 
 class Simulator(NamedTuple):
@@ -25,7 +25,7 @@ class Simulator(NamedTuple):
     sums: Array
 
 
-@kernel
+@part
 def advance(tree: Tree, simulator: Simulator, node: Any, action: int) -> tuple[int, float]:
     """Fill `tree.successors`. Returns how many there are, and the scenarios' total reward."""
     made, total = 0, 0.0
@@ -43,7 +43,7 @@ def advance(tree: Tree, simulator: Simulator, node: Any, action: int) -> tuple[i
     return made, total
 
 
-@kernel
+@part
 def bound(tree: Tree, simulator: Simulator, head: int, depth: int) -> tuple[float, float]:
     """Lower and upper bounds on the total value of the successors linked from `head`."""
     steps_left, upper = tree.search[0].steps_left - depth, 0.0
@@ -65,7 +65,7 @@ def bound(tree: Tree, simulator: Simulator, head: int, depth: int) -> tuple[floa
     return lower, upper
 
 
-@kernel
+@part
 def _roll_out(tree: Tree, simulator: Simulator, successor: int, depth: int) -> float:
     """Stands in for a model's `bounds`: repeated actions below, the largest reward above."""
     search, scenario = tree.search[0], tree.successors[successor].scenario
@@ -85,7 +85,7 @@ def _roll_out(tree: Tree, simulator: Simulator, successor: int, depth: int) -> f
     return max(simulator.max_reward * steps, simulator.max_reward)
 
 
-@kernel
+@part
 def _step(
     tree: Tree, simulator: Simulator, state: Array, action: int, scenario: int, depth: int
 ) -> Any:

@@ -12,7 +12,7 @@ import numpy as np
 from causal_robot_py.pomdp.belief import Array
 from causal_robot_py.pomdp.bounds import value_tables
 from causal_robot_py.pomdp.tabular import TabularModel
-from causal_robot_py.pomdp.tree import NONE, PARTICLE, Tree, kernel, random_number
+from causal_robot_py.pomdp.tree import NONE, PARTICLE, Tree, part, random_number
 
 
 class Rows(NamedTuple):
@@ -68,7 +68,7 @@ class Tables(NamedTuple):
         )
 
 
-@kernel
+@part
 def advance(tree: Tree, tables: Tables, node: Any, action: int) -> tuple[int, float]:
     """Fill `tree.successors`. Returns how many there are, and the scenarios' total reward."""
     seed, first_row = tree.search[0].seed, action * len(tables.terminal)
@@ -107,7 +107,7 @@ def advance(tree: Tree, tables: Tables, node: Any, action: int) -> tuple[int, fl
     return made, reward
 
 
-@kernel
+@part
 def _share(rows: Rows, row: int, scenarios: int, done: int, draw: float) -> tuple[int, int]:
     """Systematic sampling: the entry that takes the next scenario, and how many it takes."""
     entry, last = rows.begins[row], rows.begins[row + 1] - 1
@@ -122,7 +122,7 @@ def _share(rows: Rows, row: int, scenarios: int, done: int, draw: float) -> tupl
     return entry, max(math.ceil(rows.cumulative[entry] * scenarios - draw) - done, 1)
 
 
-@kernel
+@part
 def bound(tree: Tree, tables: Tables, head: int, depth: int) -> tuple[float, float]:
     """Lower and upper bounds on the total value of the successors linked from `head`."""
     steps_left = tree.search[0].steps_left - depth
@@ -132,7 +132,7 @@ def bound(tree: Tree, tables: Tables, head: int, depth: int) -> tuple[float, flo
     )
 
 
-@kernel
+@part
 def _best_column(tree: Tree, values: Array, head: int, sums: Array) -> float:
     columns = values.shape[1]
     for column in range(columns):

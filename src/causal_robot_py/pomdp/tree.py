@@ -14,8 +14,11 @@ from causal_robot_py.pomdp.belief import Array
 MEGABYTES = 256
 """The most that a tree takes. A search that fills it stops."""
 
-kernel: Any = numba.njit(cache=True, nogil=True, _nrt=False, error_model="numpy")
+_OPTIONS: Any = {"nogil": True, "_nrt": False, "error_model": "numpy"}
+kernel: Any = numba.njit(cache=True, **_OPTIONS)
 """Compiles code that allocates nothing, and so need not count references to every array."""
+part: Any = numba.njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, **_OPTIONS)
+"""The same for code that only kernels call. Leaving out Python's way in halves the compilation."""
 
 _BOUNDS = [("lower", "f8"), ("upper", "f8"), ("utility", "f8")]  # The paper's l, mu and U.
 NODE = np.dtype(
@@ -88,7 +91,7 @@ class Tree(NamedTuple):
         )
 
 
-@kernel
+@part
 def scramble(value: int) -> int:
     """The SplitMix64 hash, cut to 53 bits."""
     bits = np.uint64(value) * np.uint64(0x9E3779B97F4A7C15)
@@ -97,7 +100,7 @@ def scramble(value: int) -> int:
     return np.int64((bits ^ bits >> np.uint64(31)) >> np.uint64(11))  # type: ignore[return-value]
 
 
-@kernel
+@part
 def random_number(seed: int, scenario: int, depth: int, index: int) -> float:
     """A scenario's uniform draw at a depth. It is computed, not stored, and never varies."""
     return (scramble(scramble(seed + (scenario << 20) + depth) + index) | 1) * 2.0**-53

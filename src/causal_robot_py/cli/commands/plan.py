@@ -56,6 +56,7 @@ def command(
     as_json: AsJson = False,
 ) -> None:
     """Run episodes of a model, planning each step, and report the discounted return."""
+    import gc
     import time
     from dataclasses import replace
 
@@ -80,6 +81,7 @@ def command(
     set_up = time.monotonic() - began
 
     console = Console(stderr=True)
+    gc.freeze()
     running = run_episodes(planner, problem.world, episodes, steps, budget, trials, seed)
     done, seconds = [], []
     for episode in track(
@@ -90,6 +92,7 @@ def command(
         transient=True,
         disable=not console.is_terminal,
     ):
+        gc.freeze()  # Or a collection would walk all that is kept, in the middle of a step.
         seconds.append(np.array([step.seconds for step in episode.steps]))
         done.append(replace(episode, steps=episode.steps[:DRAWN_STEPS]))
     mean, error = mean_and_error([episode.discounted_return for episode in done])
@@ -104,6 +107,7 @@ def command(
         "standard_error": error,
         "seconds_per_step": times.mean(),
         "longest_step_seconds": times.max(),
+        "late_steps": int((times > max(1.1 * budget, budget + 0.001)).sum()) if budget else 0,
         "set_up_seconds": set_up,
         "episodes": episodes,
         "mean_steps": len(times) / episodes,
