@@ -23,7 +23,7 @@ def learn(cli, tmp_path):
 def holed(count=600):
     """Never both a and b."""
     setting = np.arange(count) % 3
-    lucky = np.random.default_rng(0).random(count) < np.array([0.1, 0.9, 0.6])[setting]
+    lucky = np.random.default_rng(0).random(count) < np.array([0.1, 0.9, 0.9])[setting]
     return {"a": (setting == 1) * 1, "b": (setting == 2) * 1, "ok": lucky * 1}
 
 
@@ -50,7 +50,7 @@ def test_cross_validation_finds_the_bins_that_the_cause_has(learn):
 
 
 def test_bins_are_chosen_with_no_outcome_too(learn):
-    a, b = np.random.default_rng(0).normal(size=(2, 1000))
+    a, b = np.random.default_rng(0).random((2, 1000))
     found = learn({"a": a, "b": b, "sum": a + b}).json
     assert found["edges"] == [["a", "sum"], ["b", "sum"]] and found["bins"] > 3
 

@@ -22,9 +22,11 @@ from causal_robot_py.trials.record import (
     Verdict,
     append_rows,
     is_void,
+    row_of,
 )
 
 _TRIES = 3
+_MOST_VOIDED = 9
 _MISHAPS = (
     ErrorCode.SCENE_MOVING,
     ErrorCode.BLOCK_NOT_SEEN,
@@ -74,6 +76,7 @@ def collect(
     A voided trial keeps its row, and is tried up to three times.
     """
     done, results = finished_trials(out, plan, rig.source), Counter[str]()
+    in_a_row = 0
     for order in (order for order in plan if order.trial not in done):
         for attempt in range(_TRIES):
             rig.reset(order.seed + attempt)
@@ -84,8 +87,12 @@ def collect(
                 if trial:
                     append_rows(out, [trial])
             results[result := _result(trial)] += 1
-            report(f"trial {order.trial} of {len(plan)} (group {order.group}): {result}")
-            if not is_void(trial):
+            why = f" ({row_of(trial)['note']})" * is_void(trial)
+            report(f"trial {order.trial} of {len(plan)} (group {order.group}): {result}{why}")
+            in_a_row = in_a_row + 1 if is_void(trial) else 0
+            if in_a_row == _MOST_VOIDED:
+                raise CausalRobotError(f"{in_a_row} trials in a row were voided{why}")
+            if not in_a_row:
                 break
     return results
 

@@ -25,7 +25,7 @@ class EmbeddedRig:
     def __init__(self, settings: Settings, logs: Path, stop: threading.Event | None = None) -> None:
         self.source = embedded_source(settings)
         self._settings, self._stop = settings, stop or threading.Event()
-        self._robot = EmbeddedRobot(settings, skip_transit=True)
+        self._robot = EmbeddedRobot(settings)
         # A simulation must not sign with the key that vouches for the real robot's logs.
         where = {"folder": str(logs), "key": settings.blackbox.key or str(logs / "signing.key")}
         self.recorder = Recorder(settings.blackbox.model_copy(update=where), settings.parameters())
