@@ -1,10 +1,11 @@
 """Learning the Confounded GridWorld from surveys: the whole command's time, the fit and the return.
 
 The peer is the usual Pyro program, with a plate over the rows, at the thesis's 5,001 steps. A few
-of its steps are timed, and scaled.
+of its steps are timed, in processor time, and scaled.
 """
 
 import json
+import os
 import subprocess
 import sys
 import tempfile
@@ -40,27 +41,29 @@ def peer_seconds(survey):
     pyro.clear_param_store()
     svi = SVI(row_by_row, AutoDelta(row_by_row), pyro.optim.Adam({"lr": 0.01}), Trace_ELBO())
     svi.step(*data)
-    began = time.perf_counter()
+    began = time.process_time()
     for _ in range(TIMED_STEPS):
         svi.step(*data)
-    return (time.perf_counter() - began) / TIMED_STEPS * PEER_STEPS
+    return (time.process_time() - began) / TIMED_STEPS * PEER_STEPS
 
 
 def main(folder):
     csv, out = folder / "survey.csv", folder / "learned.yaml"
     command = [sys.executable, "-m", "causal_robot_py", "learn-transitions", csv, "--json"]
-    print("     rows  in field  seconds  row by row        KL  return: do()  counterfactual")
+    print(
+        "     rows  in field  seconds  processor  row by row        KL  return: do()  counterfactual"
+    )
     for seed, (rows, share) in enumerate(SURVEYS, 100):
         survey = simulate_survey(load_grid("gridworld"), rows, seed, share)
         write_survey(survey, csv)
-        began = time.perf_counter()
+        began, spent = time.perf_counter(), sum(os.times()[2:4])
         kl = json.loads(subprocess.check_output([*command, "--out", out]))["kl"]
-        seconds = time.perf_counter() - began
+        seconds, processor = time.perf_counter() - began, sum(os.times()[2:4]) - spent
         problems = [grid_problem(str(out), each) for each in ("interventional", "counterfactual")]
         doing, imagining = (exact_return(each.model, each.world) for each in problems)
         print(
-            f"{rows:9,} {share:9.0%} {seconds:8.1f} {peer_seconds(survey):11,.0f} {kl:9.5f}"
-            f" {doing:13.2f} {imagining:15.2f}"
+            f"{rows:9,} {share:9.0%} {seconds:8.1f} {processor:10.1f}"
+            f" {peer_seconds(survey):11,.0f} {kl:9.5f} {doing:13.2f} {imagining:15.2f}"
         )
 
 
