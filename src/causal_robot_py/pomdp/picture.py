@@ -38,7 +38,9 @@ def draw_run(
 
 def _draw_returns(axes: Axes, returns: Sequence[float]) -> None:
     mean, low, high = float(np.mean(returns)), min(returns), max(returns)
-    axes.hist(returns, 30, (low, high) if high - low > 1e-6 else (low - 1, low + 1), color=BLUE)
+    axes.hist(
+        returns, 30, range=(low, high) if high - low > 1e-6 else (low - 1, low + 1), color=BLUE
+    )
     axes.axvline(mean, color="black", linestyle="--", label=f"mean {mean:.4g}")
     axes.set(title="Returns", xlabel="Discounted return", ylabel="Episodes")
     axes.yaxis.get_major_locator().set_params(integer=True)  # type: ignore[call-arg]

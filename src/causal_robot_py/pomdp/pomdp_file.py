@@ -145,8 +145,12 @@ class _Reader:
         if keyword not in self.tables:
             self.tables[keyword] = ProbabilityRows(*shape)
         values = self.shorthand(words, rest)
+        lines = np.array([self.line])
+        if values is not None and values.ndim == 2:
+            per_line = [len(line.replace(":", " : ").split()) for line in self.body.split("\n")]
+            lines = self.line + np.repeat(range(len(per_line)), per_line)[1 :: rest[1]]
         try:
-            self.tables[keyword].assign(where, values, self.line)
+            self.tables[keyword].assign(where, values, lines)
         except InputError as error:
             self.fail(str(error))
 

@@ -27,8 +27,11 @@ class ProbabilityRows:
         ]
         self.lines = np.zeros((actions, states), int)
 
-    def assign(self, where: Sequence[int], values: Array | None, line: int) -> None:
-        """Set one number, a row, a matrix or (None) the identity, wherever the indices reach."""
+    def assign(self, where: Sequence[int], values: Array | None, lines: Array) -> None:
+        """Set one number, a row, a matrix or (None) the identity, wherever the indices reach.
+
+        `lines` holds one line, or one for each row of a matrix.
+        """
         action, state, column = (*where, ALL, ALL)[:3]
         actions = range(self.shape[0]) if action == ALL else [action]
         states = range(self.shape[1]) if state == ALL else [state]
@@ -42,7 +45,7 @@ class ProbabilityRows:
             raise InputError(f"this takes the table past the limit of {MAX_WRITES:,} probabilities")
         same = _nonzero(values) if values is not None and values.ndim == 1 else {}
         for action, state in product(actions, states):
-            self.lines[action, state] = line
+            self.lines[action, state] = lines[state % len(lines)]
             if values is None:
                 self.rows[action][state] = {state: 1.0}
             elif values.ndim == 0:

@@ -53,6 +53,8 @@ class TabularModel(Model):
         self.size = len(self.start)
         self.state_names = state_names or [str(state) for state in range(self.size)]
         self.terminal = np.isin(np.arange(self.size), terminal)
+        if np.asarray(terminal).dtype == bool or not np.isin(terminal, range(self.size)).all():
+            raise InputError(f"terminal must list states, 0 to {self.size - 1}")
         self.fully_observed = observations is None
         if observations is None:
             observations = [sparse.identity(self.size)] * len(self.actions)
