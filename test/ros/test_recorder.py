@@ -18,16 +18,22 @@ from rosbags.highlevel import AnyReader
 from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 from sensor_msgs.msg import CameraInfo, Image, JointState
 from std_msgs.msg import Bool, String
+from stopping import StopRig, wait_for
 from tf2_msgs.msg import TFMessage
 
+from causal_robot.action import GoToPose
 from causal_robot_py.blackbox.envelopes import picture_of
 from causal_robot_py.blackbox.own_events import FileUsed, decode_as
 from causal_robot_py.blackbox.reader import Log, read_events, read_records
 from causal_robot_py.blackbox.verify import verify
+from causal_robot_py.bringup.preflight import simulation_settings
+from causal_robot_py.bringup.simulation import run_simulation
 from causal_robot_py.core.errors import CausalRobotError, ErrorCode
 from causal_robot_py.files.robot import load_robot
-from causal_robot_py.ros import qos, recorder_watch
+from causal_robot_py.ros import convert, qos, recorder_watch
+from causal_robot_py.ros.client import connect
 from causal_robot_py.ros.record_topics import define
+from causal_robot_py.ros.remote_robot import RemoteRobot
 
 ROBOT = load_robot("tiago")
 
@@ -122,6 +128,31 @@ def test_a_nearly_full_disk_refuses_placements_and_still_takes_events(rig):
     log.log("under-way", STAGE)
     rig.wait_for(lambda: joints.publish(JointState()) or count(rig.bag, "/joint_states"))
     assert Log(rig.bag).episode().payloads == (STAGE,)
+
+
+def test_a_placement_outlives_the_recorder_and_the_next_does_not_start(tmp_path, monkeypatch):
+    settings = simulation_settings(None, {"sim.blocks": 2, "blackbox.video_rate": 0.0})
+    nodes = ("sim", "executor", "blackbox")
+    with run_simulation(settings, tmp_path, nodes) as simulation, connect() as client:
+        arm, stages = StopRig(settings, simulation, client), []
+        wait_for(lambda: client.recorder.is_recording)
+        client.go_to.call(GoToPose.Goal(name="ready"))
+        robot = RemoteRobot(client, threading.Event(), None, print, print)
+        placement = (convert.to_scene(arm.goal().scene), 1, arm.other_spot)
+
+        def report(stage):
+            stages.append(stage)
+            if stage == "reach":
+                simulation.supervisor.processes["blackbox"].kill()
+
+        robot.place(*placement, report, "lower")
+        robot.place(*placement, report, "retreat")
+        assert stages[-2:] == ["release", "retreat"]
+        stages.clear()
+        monkeypatch.setattr(recorder_watch, "_PATIENCE_SECONDS", 0.3)
+        with pytest.raises(CausalRobotError) as refusal:
+            robot.place(*placement, report, "retreat")
+        assert (refusal.value.code, stages) == (ErrorCode.NOT_RECORDING, [])
 
 
 @pytest.mark.parametrize(

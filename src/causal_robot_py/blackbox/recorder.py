@@ -89,7 +89,7 @@ class Recorder:
         return ""
 
     def event(self, data: bytes) -> None:
-        """Record a serialised event. It is signed and on the disk when this returns."""
+        """Record a serialised event. When this returns, it is signed and on the disk."""
         heading = heading_of(data)
         self._split_if_full()
         self._write_event(data, heading)
@@ -154,7 +154,7 @@ class Recorder:
         self._writer = shelf.new_bag(self._shelf, self._settings.name or new_run_name())
         self._held = ExitStack()
         self._held.enter_context(shelf.holding(self.folder))
-        self._chain = Chain(self._key)
+        self._chain, self._events_written = Chain(self._key), 0
         self.events, self.head = 0, ""  # What is on the disk: how many, and the last seal's hash.
         self._begin_file()
         for data in (data for of_node in self._setup.values() for data in of_node):
@@ -212,9 +212,10 @@ class Recorder:
         episode = heading.episode or ("" if is_apart else self.episode)
         name = f"event {heading.sequence} of {heading.source} ({heading.kind})"
         self._write_alone(self._events, data, episode, event=name, missed=missed)
-        self._sync()
-        self.events += 1
+        self._events_written += 1
         self.missed += missed
+        if heading.sequence >= expected:  # Catching up need not wait on what an older log holds.
+            self._sync()
 
     def _write_alone(self, topic: Topic, data: bytes, episode: str, **more: object) -> None:
         self._seal_pending()
@@ -242,7 +243,7 @@ class Recorder:
 
     def _sync(self) -> None:
         self._writer.sync()
-        self.head = self._chain.head
+        self.events, self.head = self._events_written, self._chain.head
 
 
 def _login_name() -> str:

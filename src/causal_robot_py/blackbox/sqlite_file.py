@@ -13,6 +13,8 @@ from causal_robot_py.core.errors import InputError
 
 MAGIC = b"SQLite format 3\0"
 _SCHEMA_VERSION = 4
+_MALFORMED = (sqlite3.DatabaseError, AttributeError, KeyError, TypeError, UnicodeDecodeError)
+"""In a damaged file, a column may hold a value of any type."""
 
 
 class SqliteFile:
@@ -65,7 +67,7 @@ class SqliteFile:
                 # Without this, a file that is shorter than its header says gives no row at all.
                 database.execute("PRAGMA writable_schema = ON")
                 yield database
-        except (sqlite3.DatabaseError, KeyError, TypeError, UnicodeDecodeError) as error:
+        except _MALFORMED as error:
             raise DamagedError(f"{self.path} is damaged: {error}") from error
 
     def _check_schema(self, database: sqlite3.Connection) -> None:
