@@ -50,9 +50,7 @@ def peer_seconds(survey):
 def main(folder):
     csv, out = folder / "survey.csv", folder / "learned.yaml"
     command = [sys.executable, "-m", "causal_robot_py", "learn-transitions", csv, "--json"]
-    print(
-        "     rows  in field  seconds  processor  row by row        KL  return: do()  counterfactual"
-    )
+    print("     rows  in field  seconds  processor  row by row        KL  return: do()  by reflex")
     for seed, (rows, share) in enumerate(SURVEYS, 100):
         survey = simulate_survey(load_grid("gridworld"), rows, seed, share)
         write_survey(survey, csv)
@@ -63,7 +61,7 @@ def main(folder):
         doing, imagining = (exact_return(each.model, each.world) for each in problems)
         print(
             f"{rows:9,} {share:9.0%} {seconds:8.1f} {processor:10.1f}"
-            f" {peer_seconds(survey):11,.0f} {kl:9.5f} {doing:13.2f} {imagining:15.2f}"
+            f" {peer_seconds(survey):11,.0f} {kl:9.5f} {doing:13.2f} {imagining:10.2f}"
         )
 
 
