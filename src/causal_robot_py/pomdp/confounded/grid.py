@@ -75,7 +75,7 @@ class Grid(Dynamics, _Versioned):
         step = -1 / self._stretch if self.rewards.step is None else self.rewards.step
         rewards = step + self.rewards.goal * self.layout.is_goal.astype(float)
         rewards[self.layout.collision] += self.rewards.collision
-        return rewards
+        return np.asarray(rewards)
 
     @property
     def believed(self) -> Dynamics:

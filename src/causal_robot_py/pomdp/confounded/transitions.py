@@ -77,7 +77,7 @@ def tabulate(task: Task, outcomes: Outcomes, transitions: str, swayed: Array) ->
         with_reflex(task.states[state], task.actions[reflex])
         if split[state]
         else task.states[state]
-        for state, reflex in zip(states, reflexes, strict=True)
+        for state, reflex in zip(states.tolist(), reflexes.tolist(), strict=True)
     ]
     seen, seen_names = task.observations, task.observation_names
     if seen is not None and split.any():
