@@ -83,7 +83,7 @@ def test_large_rock_samples_bounds_are_the_values_of_real_policies():
     model, rng = rock_sample.rock_sample(11, 11), np.random.default_rng(0)
     *_, places, order = model.parameters
     state, lower, rewards = model.start[0], np.zeros(model.policies), []
-    upper = model.bounds.function(state, 100, model.parameters, lower)
+    upper = model.bounds(state, 100, model.parameters, lower)
 
     def act(name):
         nonlocal state

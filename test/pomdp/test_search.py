@@ -119,6 +119,18 @@ def test_regularisation_prunes_policies_that_cannot_pay_for_their_size():
     assert pruned(0)[0] > 3
 
 
+def test_an_error_in_the_model_reaches_the_caller():
+    def picky(state, steps_left, parameters, lower):
+        lower[0] = -steps_left
+        return 10 / (2 - state[0])
+
+    planner = Planner(one_door(bounds=picky))
+    before = planner.plan(planner.model.start_belief(), None, 5)
+    with pytest.raises(ZeroDivisionError):
+        planner.plan(Belief(np.array([[0.0], [2.0]]), np.full(2, 0.5)))
+    assert planner.plan(planner.model.start_belief(), None, 5).action_upper == before.action_upper
+
+
 def test_an_illegal_action_is_never_chosen():
     choice = solve(one_door(locked=OPEN_RIGHT, start=[[0]]))
     assert (choice.action, choice.action_upper[OPEN_RIGHT]) == (LISTEN, -np.inf)

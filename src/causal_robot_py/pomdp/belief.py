@@ -35,6 +35,6 @@ class Belief:
 def spread(weights: Array, count: int, rng: np.random.Generator) -> Array:
     """How many of `count` draws fall on each weight: its expected share, rounded up or down."""
     ends = np.cumsum(weights)
-    shares = np.ceil(ends / ends[-1] * count - rng.random()).astype(np.int64)
+    shares: Array = np.ceil(ends / ends[-1] * count - rng.random()).astype(np.int64)
     shares[1:] -= shares[:-1].copy()
     return shares

@@ -23,16 +23,18 @@ def value_tables(model: TabularModel) -> tuple[Array, Array]:
     """The upper and the lower table. They are equal, and exact, if the state is always seen."""
     moves, shape = model.transitions, (len(model.actions), model.size)
     rows = np.repeat(np.arange(moves.shape[0]), np.diff(moves.indptr))
-    rewards = np.bincount(rows, moves.data * model.rewards, moves.shape[0]).reshape(shape)
+    rewards: Array = np.bincount(rows, moves.data * model.rewards, moves.shape[0]).reshape(shape)
     by_action = [moves[row : row + model.size] for row in range(0, moves.shape[0], model.size)]
 
     def seeing(values: Array) -> Array:
         future: Array = (moves @ values.max(axis=0)).reshape(shape)
-        return rewards + model.discount * future
+        return np.asarray(rewards + model.discount * future)
 
     def repeating(values: Array) -> Array:
-        future = np.array([matrix @ row for matrix, row in zip(by_action, values, strict=True)])
-        return rewards + model.discount * future
+        future: Array = np.array(
+            [matrix @ row for matrix, row in zip(by_action, values, strict=True)]
+        )
+        return np.asarray(rewards + model.discount * future)
 
     if model.fully_observed:
         return _iterate(model, lambda values: seeing(values).max(axis=0, keepdims=True), 1)[::-1]

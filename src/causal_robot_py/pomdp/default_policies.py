@@ -87,7 +87,7 @@ class _Policies:
             seen=np.zeros(observations, bool),
             by_state=np.zeros(model.size),
         )
-        self.count = self.blind = lower.shape[1]
+        self.blind = self.count = int(lower.shape[1])
         self.pool.values[:, : self.count], self.work = lower, 0.0
         moves, sights = (
             _Matrix(matrix.indptr.astype(np.uint32), matrix.indices.astype(np.uint32), matrix.data)

@@ -22,7 +22,7 @@ PARTICLES = 4096
 """A belief is carried through an action by this many draws, or by one for each start state."""
 RETRY_FACTOR = 16
 
-VECTOR = types.float64[::1]
+VECTOR, MATRIX = types.float64[::1], types.float64[:, ::1]
 
 
 class GenerativeModel(Model):
@@ -88,9 +88,15 @@ class GenerativeModel(Model):
         # whose parameters have the same types, and can be kept on disk.
         own, integer, real = numba.typeof(self.parameters), types.int64, types.float64
         result = types.Tuple((integer, real, types.boolean))
-        self.step = _Compiled(step, result(VECTOR, integer, VECTOR, own))
-        self.bounds = _Compiled(bounds or _unused, real(VECTOR, integer, own, VECTOR))
-        self.likelihood = _Compiled(likelihood or _unused, real(VECTOR, integer, integer, own))
+        self.step_type = types.FunctionType(result(VECTOR, integer, VECTOR, own))
+        self.bounds_type = types.FunctionType(real(VECTOR, integer, own, VECTOR))
+        likelihood_type = types.FunctionType(real(VECTOR, integer, integer, own))
+        self.step = _compiled(step, self.step_type.signature)
+        self.bounds = _compiled(bounds or _unused, self.bounds_type.signature)
+        self.likelihood = _compiled(likelihood or _unused, likelihood_type.signature)
+        self._move = _move.compile(
+            (self.step_type, likelihood_type, own, MATRIX, integer, MATRIX, integer)
+        )
         self._weighs = likelihood is not None
 
     def state_name(self, state: Array) -> str:
@@ -110,7 +116,7 @@ class GenerativeModel(Model):
         """Take one action in a true state."""
         self.check_action(action)
         state = np.array(state, float)
-        result = self.step.function(state, int(action), self._noise(1, rng)[0], self.parameters)
+        result = self.step(state, int(action), self._noise(1, rng)[0], self.parameters)
         return Outcome(state, *result)
 
     def start_belief(self, observation: int | None = None) -> Belief:
@@ -122,6 +128,7 @@ class GenerativeModel(Model):
     ) -> Belief:
         """A particle filter. If no particle fits, many more are run through the whole history."""
         self.check_action(action)
+        self.check_belief(belief)
         rng = rng or np.random.default_rng(len(belief.history))
         count, history = max(PARTICLES, len(self.start)), (*belief.history, (action, observation))
         found = self._filter(belief, history[-1:], count, rng)
@@ -145,10 +152,10 @@ class GenerativeModel(Model):
         count: int,
         rng: np.random.Generator,
     ) -> Belief | None:
-        states, weights = np.asarray(belief.states, float), belief.weights
+        states, weights = np.ascontiguousarray(belief.states, float), belief.weights
         for action, observation in steps:
             states = np.repeat(states, spread(weights, count, rng), axis=0)
-            seen, weights, ended = _move(
+            seen, weights, ended = self._move(
                 self.step, self.likelihood, self.parameters, states, int(action),
                 self._noise(count, rng), int(observation or 0),
             )  # fmt: skip
@@ -169,23 +176,17 @@ class GenerativeModel(Model):
         return np.hstack([rng.random((count, self.uniforms)), normals])
 
 
-class _Compiled(types.CompileResultWAP):  # type: ignore[misc]
-    """A model's function, which Numba passes to compiled code as a typed pointer."""
-
-    def __init__(self, function: Any, signature: Any) -> None:
-        self.function = function if is_jitted(function) else numba.njit(function)
-        try:
-            self.function.compile(signature)
-        except NumbaError as error:
-            lines = [line for line in str(error).splitlines() if line and "Failed in" not in line]
-            raise InputError(f"Numba cannot compile {function.__name__}: {lines[0]}") from error
-        super().__init__(self.function.overloads[signature.args])
-        if self.signature() != signature:
-            raise InputError(
-                f"{function.__name__} was compiled to return {self.signature().return_type}, "
-                f"but must return {signature.return_type}"
-            )
-        self._numba_type_ = types.FunctionType(signature)
+def _compiled(function: Any, signature: Any) -> Any:
+    jitted: Any = function if is_jitted(function) else numba.njit(function)
+    try:
+        jitted.compile(signature)
+    except NumbaError as error:
+        lines = [line for line in str(error).splitlines() if line and "Failed in" not in line]
+        raise InputError(f"Numba cannot compile {function.__name__}: {lines[0]}") from error
+    returned = jitted.overloads[signature.args].signature.return_type
+    if returned != signature.return_type:
+        raise InputError(f"{function.__name__} returns {returned}, not {signature.return_type}")
+    return jitted
 
 
 @numba.njit(cache=True)

@@ -2,23 +2,24 @@
 
 import math
 import time
-import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numba
 import numpy as np
-from numba.core.errors import NumbaExperimentalFeatureWarning
+from numba import types
 
 from causal_robot_py.core.errors import InputError
 from causal_robot_py.pomdp.belief import Belief, spread
+from causal_robot_py.pomdp.clock import monotonic
 from causal_robot_py.pomdp.generative import GenerativeModel
 from causal_robot_py.pomdp.model import Model
 from causal_robot_py.pomdp.search import run_trials
 from causal_robot_py.pomdp.simulator_dynamics import Simulator
 from causal_robot_py.pomdp.table_dynamics import Tables
 from causal_robot_py.pomdp.tabular import TabularModel
-from causal_robot_py.pomdp.tree import LEAF, MEGABYTES, ROOT, Tree
+from causal_robot_py.pomdp.tree import LEAF, MEGABYTES, NONE, ROOT, Tree
 
 MERGED_SCENARIOS = 2**20
 """A tabular model's scenarios merge, so it can afford enough to make its beliefs nearly exact."""
@@ -55,6 +56,7 @@ class Planner:
     def __init__(self, model: Model) -> None:
         self.model = model
         self._tables, self._simulator, self._regularisation = None, None, 0.0
+        simulator_type: Any = types.none
         if isinstance(model, TabularModel):
             self._tables, self._most_scenarios = Tables.of(model), MERGED_SCENARIOS
             self._tree = Tree.empty(1, min(model.observations.nnz, MERGED_SCENARIOS))
@@ -63,11 +65,13 @@ class Planner:
             self._simulator, self._most_scenarios = _simulator(model), model.scenarios
             self._tree = Tree.empty(model.start.shape[1], model.scenarios)
             self._regularisation = model.regularisation
+            fields = model.step_type, model.bounds_type, *map(numba.typeof, self._simulator[2:])
+            simulator_type = types.NamedTuple(fields, Simulator)
         self._arguments = (self._tree, self._tables, self._simulator)
-        with warnings.catch_warnings():  # Numba calls functions in tuples experimental.
-            warnings.simplefilter("ignore", NumbaExperimentalFeatureWarning)
-            # Calling the compiled code itself saves typing the arguments for every decision.
-            self._run_trials = run_trials.compile(tuple(map(numba.typeof, self._arguments)))
+        # Calling the compiled code itself saves typing the arguments for every decision.
+        self._run_trials = run_trials.compile(  # type: ignore[attr-defined]
+            (numba.typeof(self._tree), numba.typeof(self._tables), simulator_type)
+        )
         self._seconds_per_outcome = 0.0
         self._seconds_per_outcome = min(self._time_an_outcome() for _ in range(2))
 
@@ -90,7 +94,7 @@ class Planner:
         interval: float = 0.02,
     ) -> Iterator[Choice]:
         """`plan`, with the choice so far every `interval` seconds. Stop iterating to cancel."""
-        began = time.monotonic()
+        began = monotonic()
         check_limits(budget, trials)
         if self.model.is_over(belief):
             raise InputError(f"the episode is over, after {len(belief.history)} steps")
@@ -101,7 +105,7 @@ class Planner:
         search["max_trials"], search["deadline"] = trials or 0, began + (budget or math.inf)
         over = False
         while not over:
-            search["pause_at"] = time.monotonic() + interval
+            search["pause_at"] = monotonic() + interval
             over = self._run_trials(*self._arguments)
             yield self._choice(scenarios, began)
 
@@ -130,6 +134,7 @@ class Planner:
         else:
             states = belief.states[np.repeat(np.arange(len(counts)), counts)]
             counts, outcomes = np.ones(scenarios, int), scenarios
+            tree.heads.fill(NONE)  # The model may have raised an error in the last search.
         end = len(states)
         tree.states[:end] = states
         tree.particles["count"][:end] = counts
@@ -148,7 +153,7 @@ class Planner:
             particles=end,
             actions=len(model.actions),
             steps_left=model.steps_left(belief),
-            seed=rng.integers(2**62),
+            seed=int(rng.integers(2**62)),
             discount=model.discount,
             regularisation=self._regularisation,
             seconds_per_outcome=self._seconds_per_outcome,
@@ -159,11 +164,11 @@ class Planner:
             raise InputError(f"one step of this model outgrows the search's {MEGABYTES} MB")
         branches, search = self._tree.branches[: len(self.model.actions)], self._tree.search[0]
         lower, upper = tuple(branches["lower"].tolist()), tuple(branches["upper"].tolist())
-        if any(map(math.isnan, lower + upper)):
-            raise InputError("the model gave a reward or a bound that is not a number")
-        if max(upper) == -math.inf:
-            raise InputError("no action is legal in every state that the belief holds")
-        effort = int(search["trials"]), int(search["nodes"]), scenarios, time.monotonic() - began
+        if not all(value < math.inf for value in lower + upper):
+            raise InputError("the model gave a reward or a bound that is not a finite number")
+        if max(lower) == -math.inf:
+            raise InputError("no action, or no default policy, is legal in all the belief's states")
+        effort = int(search["trials"]), int(search["nodes"]), scenarios, monotonic() - began
         return Choice(lower.index(max(lower)), max(lower), max(upper), lower, upper, *effort)
 
 
@@ -177,7 +182,7 @@ def check_limits(budget: float | None, trials: int | None) -> None:
         raise InputError(f"a search needs at least 1 trial; got {trials}")
 
 
-def _reset(record: np.void, **fields: float) -> None:
+def _reset(record: Any, **fields: float) -> None:
     """Set these fields, and the others to zero."""
     for name in record.dtype.names or ():
         record[name] = fields.get(name, 0)

@@ -139,8 +139,8 @@ class _Reader:
         where = [self.index(axes[axis], words[2 * axis]) for axis in range(count)]
         words, rest = words[2 * count - 1 :], shape[count:]
         if keyword == "R":
-            values = self.numbers(words, math.prod(rest)).reshape(rest)
-            self.rewards.append(RewardRule(*where, *[ALL] * len(rest), values))  # type: ignore[call-arg, arg-type]
+            rewards = self.numbers(words, math.prod(rest)).reshape(rest)
+            self.rewards.append(RewardRule._make([*where, *[ALL] * len(rest), rewards]))
             return
         if keyword not in self.tables:
             self.tables[keyword] = ProbabilityRows(*shape)

@@ -4,12 +4,13 @@ A model comes as `tables` or as `simulator`. The other is None, and Numba compil
 Numba's cache watches only this file: touch it after changing code that it calls.
 """
 
-import time
 from typing import Any
 
 from numba import types
 
 from causal_robot_py.pomdp import simulator_dynamics, table_dynamics
+from causal_robot_py.pomdp.branches import add_leaf, group_by_observation, sum_children
+from causal_robot_py.pomdp.clock import now
 from causal_robot_py.pomdp.simulator_dynamics import copy_state
 from causal_robot_py.pomdp.tree import LEAF, NONE, ROOT, Tree, kernel, part
 
@@ -17,9 +18,6 @@ XI = 0.95
 """A trial goes on while a node's gap exceeds this much of its share of the root's."""
 TOLERANCE = 1e-5
 """Bounds are equal when they differ by this fraction. The tables hold single precision."""
-
-_MONOTONIC = time.CLOCK_MONOTONIC
-_clock_gettime = types.ExternalFunction("clock_gettime", types.intc(types.intc, types.uintp))
 
 
 @kernel
@@ -30,12 +28,12 @@ def run_trials(tree: Tree, tables: Any, simulator: Any) -> bool:
         leaf, cut_short = explore(tree, tables, simulator)
         back_up(tree, leaf)
         search.trials += 1
-        now = _now(tree)
-        if cut_short or now >= search.deadline or search.trials == search.max_trials:
+        moment = now(tree.timespec)
+        if cut_short or moment >= search.deadline or search.trials == search.max_trials:
             return True
         if _settled(tree):
             return True
-        if now >= search.pause_at:
+        if moment >= search.pause_at:
             return False
 
 
@@ -45,7 +43,7 @@ def explore(tree: Tree, tables: Any, simulator: Any) -> tuple[int, bool]:
 
     Returns the last node, and whether time or memory ran out there.
     """
-    index = types.int64(ROOT)  # Numba would compile the callees again for a literal.
+    index: Any = types.int64(ROOT)  # Numba would compile the callees again for a literal.
     while True:
         node = tree.nodes[index]
         if node.branches == LEAF and not expand(tree, tables, simulator, index):
@@ -90,13 +88,13 @@ def expand(tree: Tree, tables: Any, simulator: Any, index: int) -> bool:
         branch = tree.branches[search.branches + action]
         branch.reward, branch.begin = weight * reward, search.nodes
         if node.depth + 1 < search.steps_left:
-            for slot in tree.used_heads[: _group(tree, successors)]:
+            for slot in tree.used_heads[: group_by_observation(tree, successors)]:
                 head, tree.heads[slot] = tree.heads[slot], NONE
                 lower, upper = _bound(tree, tables, simulator, head, node.depth + 1)
                 scale = weight * search.discount
-                _add_leaf(tree, index, action, head, scale * lower, scale * upper)
+                add_leaf(tree, index, action, head, scale * lower, scale * upper)
         branch.end = search.nodes
-        _sum_children(tree, branch)
+        sum_children(tree, branch)
     node.branches = search.branches
     search.branches += search.actions
     if index == ROOT:  # It had no bounds yet, and the rest of the trial is judged by them.
@@ -118,7 +116,7 @@ def back_up(tree: Tree, index: int) -> None:
         if index == ROOT:
             return
         index = node.parent
-        _sum_children(tree, tree.branches[tree.nodes[index].branches + node.action])
+        sum_children(tree, tree.branches[tree.nodes[index].branches + node.action])
 
 
 @part
@@ -148,47 +146,6 @@ def _settled(tree: Tree) -> bool:
         elif branch.upper > enough:
             return False
     return True
-
-
-@part
-def _sum_children(tree: Tree, branch: Any) -> None:
-    lower = upper = branch.reward - tree.search[0].regularisation
-    utility = branch.reward
-    for child in tree.nodes[branch.begin : branch.end]:
-        lower, upper, utility = lower + child.lower, upper + child.upper, utility + child.utility
-    branch.lower, branch.upper, branch.utility = lower, upper, utility
-
-
-@part
-def _group(tree: Tree, successors: int) -> int:
-    """Link the successors that share an observation, and count the observations."""
-    groups, mask = 0, len(tree.heads) - 1
-    for index in range(successors):
-        observation = tree.successors[index].observation
-        slot = (observation * 0x2545F4914F6CDD1D >> 32) & mask
-        while tree.heads[slot] != NONE:
-            if tree.successors[tree.heads[slot]].observation == observation:
-                break
-            slot = (slot + 1) & mask
-        if tree.heads[slot] == NONE:
-            tree.used_heads[groups] = slot
-            groups += 1
-        tree.successors[index].next, tree.heads[slot] = tree.heads[slot], index
-    return groups
-
-
-@part
-def _add_leaf(tree: Tree, parent: int, action: int, head: int, lower: float, upper: float) -> None:
-    search = tree.search[0]
-    leaf = tree.nodes[search.nodes]
-    search.nodes += 1
-    leaf.parent, leaf.action, leaf.observation = parent, action, tree.successors[head].observation
-    leaf.depth, leaf.branches, leaf.scenarios = tree.nodes[parent].depth + 1, LEAF, 0
-    leaf.lower = leaf.default = lower
-    leaf.upper, leaf.utility = max(lower, upper - search.regularisation), max(lower, upper)
-    while head != NONE:
-        leaf.scenarios += tree.successors[head].count
-        head = tree.successors[head].next
 
 
 @part
@@ -230,11 +187,4 @@ def _bound(tree: Tree, tables: Any, simulator: Any, head: int, depth: int) -> An
 def _late(tree: Tree, node: Any) -> Any:
     """Whether one more action from this node would pass the deadline."""
     search = tree.search[0]
-    return _now(tree) + node.outcomes * search.seconds_per_outcome >= search.deadline
-
-
-@part
-def _now(tree: Tree) -> Any:
-    """`time.monotonic`, without the interpreter's lock."""
-    _clock_gettime(_MONOTONIC, tree.timespec.ctypes.data)
-    return tree.timespec[0] + tree.timespec[1] * 1e-9
+    return now(tree.timespec) + node.outcomes * search.seconds_per_outcome >= search.deadline

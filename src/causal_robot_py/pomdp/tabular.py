@@ -86,7 +86,7 @@ class TabularModel(Model):
             raise InputError(f"{name} hold {stacked.data.min()}, which is not a probability")
         kept = ~np.tile(np.broadcast_to(ignore, self.size), len(matrices))
         sums = np.asarray(stacked.sum(axis=1)).ravel()
-        for row in np.flatnonzero(kept & (abs(sums - 1) > ROUNDING)):
+        for row in np.flatnonzero(kept & (abs(sums - 1) > ROUNDING)).tolist():
             action, state = self.actions[row // self.size], self.state_names[row % self.size]
             raise InputError(f"{name} of {action} in state {state} sum to {sums[row]:g}, not 1")
         stacked.data *= np.repeat(kept / np.where(kept, sums, 1), np.diff(stacked.indptr))

@@ -4,7 +4,8 @@ Every value in it is weighted by the node's share of the scenarios and discounte
 an action's value is its reward plus the plain sum over its children.
 """
 
-from typing import Any, NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple, TypeVar
 
 import numba
 import numpy as np
@@ -14,11 +15,14 @@ from causal_robot_py.pomdp.belief import Array
 MEGABYTES = 256
 """The most that a tree takes. A search that fills it stops."""
 
-_OPTIONS: Any = {"nogil": True, "_nrt": False, "error_model": "numpy"}
-kernel: Any = numba.njit(cache=True, **_OPTIONS)
+Function = TypeVar("Function")
+_njit: Any = numba.njit
+_OPTIONS = {"nogil": True, "_nrt": False, "error_model": "numpy"}
+_NO_WRAPPERS = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+kernel: Callable[[Function], Function] = _njit(cache=True, **_OPTIONS)
 """Compiles code that allocates nothing, and so need not count references to every array."""
-part: Any = numba.njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, **_OPTIONS)
-"""The same for code that only kernels call. Leaving out Python's way in halves the compilation."""
+part: Callable[[Function], Function] = _njit(**_OPTIONS, **_NO_WRAPPERS)
+"""The same for code that only kernels call. Without a way in from Python, it compiles sooner."""
 
 _BOUNDS = [("lower", "f8"), ("upper", "f8"), ("utility", "f8")]  # The paper's l, mu and U.
 NODE = np.dtype(
