@@ -1,7 +1,7 @@
 """The planner's return, time and memory, each model in a process of its own.
 
 python benchmarks/planning.py                                   # the built-in models
-python benchmarks/planning.py --budget 0.002 --episodes 500 a.pomdp b.pomdp
+python benchmarks/planning.py --trials 5 --episodes 500 a.pomdp b.pomdp
 """
 
 import argparse
@@ -40,11 +40,12 @@ def measure(arguments):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("models", nargs="*")
-    parser.add_argument("--budget", default="0.01")
-    parser.add_argument("--episodes", default="100")
-    given = parser.parse_args()
-    options = ["--budget", given.budget, "--episodes", given.episodes]
-    for arguments in [[model, *options] for model in given.models] or map(str.split, BUILT_IN):
+    for option in ("--episodes", "--steps", "--budget", "--trials"):
+        parser.add_argument(option)
+    given = vars(parser.parse_args())
+    models = given.pop("models")
+    options = [f"--{name}={value}" for name, value in given.items() if value]
+    for arguments in [[model, *options] for model in models] or map(str.split, BUILT_IN):
         measure(arguments)
 
 

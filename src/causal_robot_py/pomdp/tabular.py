@@ -13,6 +13,7 @@ from causal_robot_py.pomdp.model import Model, Outcome
 
 ROUNDING = 2e-3
 """How far from 1 a row of probabilities may sum, as 0.333 three times does."""
+MAX_REWARD = 1e20
 
 
 class TabularModel(Model):
@@ -95,7 +96,7 @@ class TabularModel(Model):
 
     def _rewards(self, tables: Sequence[Any]) -> Array:
         self._check_count("rewards", tables)
-        found = []
+        found = [np.empty(0)]
         for action, table in enumerate(tables):
             moves = self.transitions[action * self.size : (action + 1) * self.size].tocoo()
             table = sparse.csr_matrix(table) if sparse.issparse(table) else np.asarray(table, float)
@@ -104,10 +105,11 @@ class TabularModel(Model):
                     f"rewards of {self.actions[action]} have shape {table.shape}, "
                     f"not ({self.size},) or {moves.shape}"
                 )
-            found.append(np.asarray(table[(moves.row, moves.col)[: table.ndim]], float).ravel())
+            if moves.nnz:
+                found.append(np.ravel(table[(moves.row, moves.col)[: table.ndim]]))
         rewards = np.concatenate(found)
-        if not np.isfinite(rewards).all():
-            raise InputError("rewards must be finite")
+        if not (abs(rewards) <= MAX_REWARD).all():
+            raise InputError(f"rewards must be finite, and at most {MAX_REWARD:g} in size")
         return rewards
 
     def _check_count(self, name: str, tables: Sequence[Any]) -> None:
