@@ -19,7 +19,7 @@ from rclpy.qos import QoSProfile
 sys.path.insert(0, str(Path(__file__).parents[1] / "test"))
 
 from recorded_camera import OPTICAL, camera_info, compressed, perception_node, profile_with, raw
-from rendered_cubes import degraded
+from rendered_cubes import TABLE, degraded
 from scored_frames import gazebo_frames
 
 from causal_robot import msg
@@ -27,8 +27,10 @@ from causal_robot_py.core.pose import Pose
 from causal_robot_py.ros.spinning import on_spin_thread
 
 SECONDS = 10
-HERE = Pose(position=(0, 0, 0))
-JOINTS = [(HERE, "base_footprint", f"link_{i}") for i in range(18)] + [(HERE, "link_0", "head")]
+JOINTS = [
+    *((Pose.upright(0, 0, TABLE), "base_footprint", f"link_{i}") for i in range(18)),
+    (Pose.upright(0, 0, 0), "link_0", "head"),
+]
 
 
 def measure(name, camera, scenes):
@@ -46,7 +48,7 @@ def measure(name, camera, scenes):
 
 
 def play(name, frames, images, parameters, folder):
-    with perception_node(folder, parameters | {"table.height": 0.0}) as camera:
+    with perception_node(folder, parameters | {"table.height": TABLE}) as camera:
         scenes, node, shown_for = [], camera.client.node, 30
         camera.info = camera_info(k=frames[0].camera.matrix)
         camera.image = lambda n: images[n // shown_for % len(frames)]

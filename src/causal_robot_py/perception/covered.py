@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from causal_robot_py.perception.camera import Floats
 from causal_robot_py.perception.image import Grey
+from causal_robot_py.perception.kernels import kernel
 from causal_robot_py.perception.squares import cell_centres, cross, sample_squares
 
 _HIDDEN_CELLS = np.array([0.0, 0.35, 0.7, 1.05])
@@ -52,7 +53,7 @@ class CoveredReader:
         patches = _dark_quads(grey, known, threshold, _LEAST_CELL_AREA * self._cells**2)
         if not patches:
             return []
-        guesses = self._completions(np.array(patches)).reshape(len(patches), -1, 4, 2)
+        guesses = _completions(np.array(patches), self._cells).reshape(len(patches), -1, 4, 2)
         values = sample_squares(grey, _listed(guesses), self._centres)
         cells = values.reshape(*guesses.shape[:2], self._cells, self._cells)
         bits, clarity = _read_cells(cells, threshold)
@@ -69,7 +70,7 @@ class CoveredReader:
     def complete(self, grey: Grey, quads: Floats, ids: list[int]) -> Floats:
         """Push out any side of these markers that is really the straight edge of what hides it."""
         rolls = np.arange(4)[:, None]  # Undone, so that every guess starts at the same corner.
-        guesses = self._completions(quads)[:, :, rolls, (rolls + np.arange(4)) % 4]
+        guesses = _completions(quads, self._cells)[:, :, rolls, (rolls + np.arange(4)) % 4]
         guesses = guesses.reshape(len(quads), -1, 4, 2)
         white = self._patterns[ids].repeat(2, axis=1).repeat(2, axis=2)[:, 1:-1, 1:-1]
         white = white.reshape(len(quads), -1, 1)
@@ -77,19 +78,33 @@ class CoveredReader:
         match = values.reshape(*guesses.shape[:2], -1) @ (white - white.mean(1, keepdims=True))
         return np.asarray(guesses[np.arange(len(quads)), match[..., 0].argmax(axis=1)])
 
-    def _completions(self, quads: Floats) -> Floats:
-        """By quadrilateral, by how far its top is pushed outward, by which side is the top."""
-        turned = np.stack([np.roll(quads, turns, axis=1) for turns in range(4)], axis=1)
-        feet = turned[..., [3, 2], :]
-        legs = turned[..., :2, :] - feet
-        base = feet[..., 1:, :] - feet[..., :1, :]
-        heights = np.abs(cross(legs, base))[..., None]
-        even_legs = legs * heights.max(axis=-2, keepdims=True) / heights
-        guesses = [turned] + [
-            np.concatenate([feet + even_legs * stretch, feet[..., ::-1, :]], axis=-2)
-            for stretch in self._cells / (self._cells - _HIDDEN_CELLS)
-        ]
-        return np.stack(guesses, axis=1)
+
+@kernel
+def _completions(quads: Floats, cells: int) -> Floats:
+    """Each quadrilateral as it is, and with each side in turn pushed outward by each amount.
+
+    By quadrilateral, by amount, and by how many places its corners are rolled to put that side on
+    top.
+    """
+    guesses = np.empty((len(quads), 1 + len(_HIDDEN_CELLS), 4, 4, 2))
+    for i, rolls, corner, axis in np.ndindex(len(quads), 4, 4, 2):
+        for amount in range(guesses.shape[1]):
+            guesses[i, amount, rolls, corner, axis] = quads[i, (corner - rolls) % 4, axis]
+    for i, rolls in np.ndindex(len(quads), 4):
+        quad = guesses[i, 0, rolls]
+        heights = _height(quad, 0), _height(quad, 1)
+        for amount, top, axis in np.ndindex(len(_HIDDEN_CELLS), 2, 2):
+            stretch = max(heights) / heights[top] * cells / (cells - _HIDDEN_CELLS[amount])
+            foot = quad[3 - top, axis]
+            guesses[i, 1 + amount, rolls, top, axis] = foot + (quad[top, axis] - foot) * stretch
+    return guesses
+
+
+@kernel
+def _height(quad: Floats, corner: int) -> float:
+    """In proportion to how far a corner is from the line through the last two."""
+    x, y = quad[corner, 0] - quad[3, 0], quad[corner, 1] - quad[3, 1]
+    return float(abs(x * (quad[2, 1] - quad[3, 1]) - y * (quad[2, 0] - quad[3, 0])))
 
 
 def _listed(quads: Floats) -> Floats:
@@ -129,7 +144,7 @@ def _enclosing_quad(hull: "cv2.typing.MatLike") -> Floats | None:
     polygon = cv2.approxPolyDP(hull, 1.2, closed=True).reshape(-1, 2).astype(np.float64)
     if len(polygon) < 4:
         return None
-    sides = np.diff(polygon, axis=0, append=polygon[:1])
+    sides = np.concatenate([polygon[1:], polygon[:1]]) - polygon
     lengths = np.hypot(*sides.T)
     longest = np.sort(np.argsort(lengths)[-4:])
     starts, ways = polygon[longest], sides[longest] / lengths[longest, None]

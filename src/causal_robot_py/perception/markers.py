@@ -39,7 +39,9 @@ class MarkerDetector:
     hidden markers, and then each is measured by its edges.
     """
 
-    def __init__(self, dictionary_name: str) -> None:
+    def __init__(self, dictionary_name: str, *, quick: bool = False) -> None:
+        """If `quick`, OpenCV traces at one scale and not three, which suits a stream of frames."""
+        self._windows = (13, 13) if quick else (3, 23)
         self._dictionary = load_dictionary(dictionary_name)
         self._name = dictionary_name
         self._covered = CoveredReader(cell_patterns(dictionary_name))
@@ -68,6 +70,7 @@ class MarkerDetector:
     def _outlined(self, grey: Grey, threshold: float) -> list[Reading]:
         parameters = cv2.aruco.DetectorParameters()
         parameters.adaptiveThreshConstant = threshold
+        parameters.adaptiveThreshWinSizeMin, parameters.adaptiveThreshWinSizeMax = self._windows
         outlines, ids, _ = cv2.aruco.ArucoDetector(self._dictionary, parameters).detectMarkers(grey)
         return [
             Reading(int(marker_id), np.array(outline, np.float64).reshape(4, 2))

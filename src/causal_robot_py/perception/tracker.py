@@ -1,5 +1,6 @@
 """Following markers from frame to frame, which costs a fraction of finding them."""
 
+import itertools
 import math
 from typing import NamedTuple
 
@@ -37,7 +38,7 @@ class MarkerTracker:
 
     def __init__(self, dictionary_name: str) -> None:
         self._dictionary = dictionary_name
-        self._detector = MarkerDetector(dictionary_name)
+        self._detector = MarkerDetector(dictionary_name, quick=True)
         patterns = cell_patterns(dictionary_name)
         self._codes = patterns[:, 1:-1, 1:-1].reshape(len(patterns), -1)
         self._code_cells = cell_centres(patterns.shape[-1])[1:-1, 1:-1].reshape(-1, 2)
@@ -45,16 +46,24 @@ class MarkerTracker:
         self._searched = -math.inf
 
     def track(self, grey: Grey, stamp: float) -> list[Marker]:
-        """The markers in this frame, by id."""
-        grey = packed(grey)
-        if 0 <= stamp - self._searched < SEARCH_PERIOD:
-            followed = [pair for track in self._tracks if (pair := self._follow(grey, track))]
-            if {track.id for _, track in followed} == {track.id for track in self._tracks}:
-                self._tracks = [track for _, track in followed]
-                return [marker for marker, _ in followed]
-        markers, self._searched = self._detector.detect(grey), stamp
-        self._tracks = [self._start(marker, marker.fit.corners) for marker in markers if marker.fit]
-        return markers
+        """The markers that could be measured in this frame, by id."""
+        grey, followed = packed(grey), []
+        for _, same in itertools.groupby(self._tracks, key=lambda track: track.id):
+            pairs = [pair for track in same if (pair := self._follow(grey, track))]
+            if not pairs:
+                followed, self._searched = [], -math.inf
+                break
+            followed += pairs
+        if not 0 <= stamp - self._searched < SEARCH_PERIOD:
+            found = [
+                (m, self._start(m, m.fit.corners)) for m in self._detector.detect(grey) if m.fit
+            ]
+            ids, self._searched = {marker.id for marker, _ in found}, stamp
+            # Following holds on to a marker that is too faint or too covered to be found anew.
+            found += [pair for pair in followed if pair[0].id not in ids]
+            followed = sorted(found, key=lambda pair: pair[0].id)
+        self._tracks = [track for _, track in followed]
+        return [marker for marker, _ in followed]
 
     def _follow(self, grey: Grey, track: _Track) -> tuple[Marker, _Track] | None:
         fit = fit_edges(grey, track.corners + track.drift, self._dictionary, track.id)
