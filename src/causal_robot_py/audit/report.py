@@ -16,7 +16,6 @@ from causal_robot_py.blackbox.verify import verify
 from causal_robot_py.core.episode import choose_episode
 from causal_robot_py.core.errors import InputError
 from causal_robot_py.explanation.timeline import in_words, question_in_words
-from causal_robot_py.explanation.wording import count
 
 IN_FULL = 10
 """Episodes that are shown in full, unless some are named. Each adds pictures and seconds."""
@@ -95,12 +94,16 @@ def _template() -> jinja2.Template:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {"utc": _utc, "tally": _tally, "of": count, "asked": question_in_words}
+    environment.filters |= {"utc": _utc, "tally": _tally, "of": _counted, "asked": question_in_words}
     return environment.get_template("report.html")
 
 
 def _utc(seconds: float) -> str:
     return f"{datetime.fromtimestamp(seconds, timezone.utc):%Y-%m-%d %H:%M:%S} UTC"
+
+
+def _counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def _tally(summaries: Iterable[Summary]) -> str:

@@ -1,8 +1,10 @@
 """Serving the console."""
 
 import asyncio
+import gc
 import secrets
 import socket
+import sys
 import threading
 import time
 from collections.abc import Iterator
@@ -38,6 +40,9 @@ def serving(client: Client, listener: socket.socket, seed: int = 0) -> Iterator[
         server = uvicorn.Server(config)
         thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
         thread.start()
+        # An abort must not queue behind the thread that draws, or behind a full collection.
+        sys.setswitchinterval(0.0005)
+        gc.freeze()
         try:
             while not server.started:
                 if not thread.is_alive():
