@@ -94,7 +94,12 @@ def _template() -> jinja2.Template:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {"utc": _utc, "tally": _tally, "of": _counted, "asked": question_in_words}
+    environment.filters |= {
+        "utc": _utc,
+        "tally": _tally,
+        "of": _counted,
+        "asked": question_in_words,
+    }
     return environment.get_template("report.html")
 
 
