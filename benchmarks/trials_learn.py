@@ -2,8 +2,8 @@
 
 python benchmarks/trials_learn.py ROWS SOURCE...
 
-A source is a BIF file, which is sampled and whose graph is the right answer, or a table from
-`trials simulate`, whose rows are drawn again to make ROWS. pyAgrum gets the numbers already binned.
+A source is a BIF file, which is sampled and whose graph is the right answer, or `cubes`: the
+two-cube task's draws, judged by geometry. pyAgrum gets the numbers already binned.
 """
 
 import json
@@ -21,6 +21,9 @@ import pyarrow.csv
 from causal_robot_py.trials.structure import causes_first
 from causal_robot_py.trials.trial_table import TrialTable
 
+sys.path.append(str(Path(__file__).parents[1] / "test"))
+from trial_tables import stacks
+
 PYAGRUM = """
 import json, sys, pyagrum as gum
 learner = gum.BNLearner(sys.argv[1])
@@ -33,7 +36,7 @@ print(json.dumps({"edges": [[net.variable(end).name() for end in arc] for arc in
 
 def sampled(network, rows):
     random, states = np.random.default_rng(0), {}
-    for name in causes_first(network.names(), named_edges(network)):
+    for name in causes_first(sorted(network.names()), sorted(named_edges(network))):
         table = network.cpt(name)
         chances = table.toarray()[tuple(states[parent] for parent in table.names[:0:-1])]
         states[name] = (random.random((rows, 1)) > chances.cumsum(axis=-1)[..., :-1]).sum(axis=1)
@@ -74,10 +77,9 @@ def compare(source, rows, folder):
         right = named_edges(network)
         ours = theirs = written(folder / "ours.csv", sampled(network, rows))
     else:
-        columns = TrialTable(source).columns([], [])
-        drawn = np.random.default_rng(0).choice(len(columns[0].values), rows)
-        ours = written(folder / "ours.csv", {c.name: c.values[drawn] for c in columns})
-        binned = {c.name: c.variable(7).states(c.values[drawn]) for c in columns}
+        ours = written(folder / "ours.csv", stacks(rows))
+        columns = TrialTable(ours).columns([], [])
+        binned = {c.name: c.variable(7).states(c.values) for c in columns}
         theirs = written(folder / "theirs.csv", binned)
     learn = ("trials", "learn", ours, "--out", folder / "model.bif", "--bins", 7, "--json")
     runs = {"ours": timed("-m", "causal_robot_py", *learn), "pyAgrum": timed("-c", PYAGRUM, theirs)}

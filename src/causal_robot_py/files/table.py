@@ -117,9 +117,9 @@ class CsvTable:
         scales = {**(units or {}), "": (units or {}).get(unit, 1.0)}
         if self._decimal_mark == ".":
             with contextlib.suppress(pa.ArrowInvalid):
-                values = np.asarray(self._columns[self._place(name)].cast(pa.float64()))
+                values = np.asarray(self._columns[self._place(name)].cast(pa.float64()), np.float64)
                 if np.isfinite(values).all():
-                    return np.multiply(values, scales[""], dtype=np.float64)
+                    return values * scales[""]
         return self._written_numbers(name, scales, gaps)
 
     def _written_numbers(

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import Any, Protocol
 
 from rclpy.duration import Duration
+from std_msgs.msg import Empty
 from std_srvs.srv import Trigger
 
 from causal_robot import msg
@@ -49,6 +50,8 @@ class SuiteRig:
         self._events = on_spin_thread(node, EventLog, node)
         subscription = (msg.Event, "events", self._heard.put, qos.ALL_EVENTS)
         on_spin_thread(node, node.create_subscription, *subscription)
+        # An abort between two goals has no goal to end.
+        on_spin_thread(node, node.create_subscription, Empty, "stopped", lambda _: stop.set(), 1)
         services = dict(node.get_service_names_and_types())
         self._resets_itself = node.resolve_service_name(_RESET) in services
         simulated = self._resets_itself or node.count_publishers("/clock")

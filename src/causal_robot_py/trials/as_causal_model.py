@@ -27,7 +27,8 @@ def pyro_program(path: Path) -> Callable[[], None]:
 
     def model() -> None:
         states: dict[str, torch.Tensor] = {}
-        unseen, strays = [], {}
+        strays: dict[str, torch.Tensor] = {}
+        unseen = []
         for name in order:
             variable, parents = network.variables[name], network.parents[name]
             row = counts[name][tuple(states[parent] for parent in parents)]

@@ -87,9 +87,9 @@ def _policies(last_placements: Sequence[Placement]) -> list[dict[str, object]]:
     """A placement that was declined is no success. The intervals are from a uniform prior."""
     groups: dict[tuple[str, str], list[Placement]] = defaultdict(list)
     for placement in last_placements:
-        if placement.step and (policy := placement.step.decision.policy) != "told":
+        if placement.step and placement.step.decision.policy != "told":
             source = placement.review.source if placement.review else "not stated"
-            groups[source, policy].append(placement)
+            groups[source, placement.step.decision.policy].append(placement)
     counts = {key: (sum(bool(p.stood) for p in group), len(group)) for key, group in groups.items()}
     random = np.random.default_rng(0)
     draws = {key: random.beta(won + 1, n - won + 1, _DRAWS) for key, (won, n) in counts.items()}

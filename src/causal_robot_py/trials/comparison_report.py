@@ -18,6 +18,7 @@ _HEADINGS = {
 }
 _NOISES = {"low": Noise.isotropic(0.001, 0.002), "high": Noise.isotropic(0.002, 0.008)}
 _BARS = 25
+_SHADES = np.linspace(-1e-6, 1 + 1e-6, 11)
 
 
 def write_comparison_report(folder: Path, comparison: Comparison) -> Path:
@@ -55,6 +56,7 @@ def _histograms(report: Report, kind: str, errors: Array) -> None:
         for axis, density, axes in zip("xyz", densities, panels, strict=True):
             axes.stairs(density, edges, fill=True, color="#e8a25c")
             axes.plot(middles, model)
+            axes.locator_params(nbins=4)
             axes.set(xlabel=f"error in {axis} (cm)", ylabel="density")
 
 
@@ -75,7 +77,7 @@ def _curves(report: Report, chances: Array, stood: Array) -> None:
         roc.plot(false_rate[best], recall[best], "o", color="crimson", label="best Youden index")
         roc.set(xlabel="false positive rate", ylabel="recall", **limits)
         roc.legend(loc="lower right")
-        other.plot(recall, precision)
+        other.step([0, *recall], [precision[0], *precision])
         other.plot(recall[best], precision[best], "o", color="crimson")
         other.set(xlabel="recall", ylabel="precision", **limits)
 
@@ -100,7 +102,7 @@ def _maps(report: Report, step: Step) -> None:
     heading = "The chance to stand: likely enough (red), and stable with no noise (green)"
     with report.plot("candidates", heading, numbers, len(_NOISES)) as panels:
         for (name, noise), axes in zip(_NOISES.items(), panels, strict=True):
-            shading = axes.tripcolor(*points.T, chances[name], cmap="Blues", vmin=0, vmax=1.0)
+            shading = axes.tricontourf(*points.T, chances[name], _SHADES, cmap="Blues")
             for shown, level, colour in (("no", 0.5, "lime"), (name, logged.rule.threshold, "red")):
                 if min(chances[shown]) < level < max(chances[shown]):
                     axes.tricontour(*points.T, chances[shown], [level], colors=colour)
@@ -108,4 +110,4 @@ def _maps(report: Report, step: Step) -> None:
             sigmas = 1000 * noise.perception.sigma[0], 1000 * noise.placement.sigma[0]
             title = "sight {:g} mm, aim {:g} mm".format(*sigmas)
             axes.set(xlabel="x (cm)", ylabel="y (cm)", title=title, aspect="equal")
-        axes.figure.colorbar(shading, ax=panels, label="P(stable)")
+        axes.figure.colorbar(shading, ax=panels, label="P(stable)", ticks=[0, 0.5, 1])

@@ -107,7 +107,9 @@ def _bif(network: Network) -> Iterator[str]:
         given = f" | {', '.join(names[parent] for parent in parents)}" if parents else ""
         yield f"probability ( {names[name]}{given} ) {{"
         rows = network.counts[name].reshape(-1, len(labels[name])).tolist()
-        for setting, row in zip(itertools.product(*map(labels.get, parents)), rows, strict=True):
+        for setting, row in zip(
+            itertools.product(*(labels[p] for p in parents)), rows, strict=True
+        ):
             total, opening = sum(row), f"({', '.join(setting)})" if parents else "table"
             chances = ", ".join(f"{n / total if total else 1 / len(row):.8f}" for n in row)
             yield f"  {opening} {chances};{'' if total else ' // unknown: never seen'}"

@@ -19,7 +19,7 @@ DEFAULT_PLAN = resource_folder("config") / "trials" / "plan.csv"
 
 _MOST_OFFSET = 0.1
 _DROPS = (0.001, 0.1)
-_TOWER_OFFSET = 0.015
+_TOWER_OFFSET = 0.02
 _TOWER_DROP = 0.002
 
 
@@ -69,9 +69,11 @@ def policy_plan(policies: Sequence[Policy], towers: int, seed: int = 0) -> list[
     orders: list[Order] = []
     for tower in range(1, towers + 1):
         x, y = random.uniform(-_TOWER_OFFSET, _TOWER_OFFSET, 2).round(4).tolist()
-        same = {"group": tower, "releases": [(x, y, _TOWER_DROP)], "seed": _seed(seed, tower)}
+        same = Order(trial=0, group=tower, releases=((x, y, _TOWER_DROP),), seed=_seed(seed, tower))
         for turn in random.permutation(len(policies)):
-            orders.append(Order(trial=len(orders) + 1, policy=policies[turn], **same))
+            orders.append(
+                same.model_copy(update={"trial": len(orders) + 1, "policy": policies[turn]})
+            )
     return orders
 
 

@@ -4,7 +4,6 @@ import warnings
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.special import expit
 
 from causal_robot_py.core.data import Data
 from causal_robot_py.trials.extra import needing_extra
@@ -75,17 +74,17 @@ class Smooth(Data):
             for weights, biases in zip(net.coefs_, net.intercepts_, strict=True)
         ]
         return cls(
-            inputs=inputs,
+            inputs=tuple(inputs),
             seen=seen.tolist(),
             means=means.tolist(),
             spreads=spreads.tolist(),
-            layers=layers,
+            layers=tuple(layers),
         )
 
     def chances(self, values: Values) -> Array:
         """P(success) for each row, and NaN where it is unknown."""
         known = np.isin(_cells(self.inputs, values), self.seen)
-        return np.where(known, expit(self.log_odds(values)), np.nan)
+        return np.where(known, (1 + np.tanh(self.log_odds(values) / 2)) / 2, np.nan)
 
     def log_odds(self, values: Values) -> Array:
         """Of success, known or not."""

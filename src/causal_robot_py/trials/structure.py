@@ -2,6 +2,7 @@
 
 import graphlib
 import itertools
+import math
 import string
 import tempfile
 from collections.abc import Iterable, Mapping, Sequence
@@ -12,8 +13,8 @@ import numpy as np
 
 from causal_robot_py.core.errors import InputError
 from causal_robot_py.trials.extra import needing_extra
-from causal_robot_py.trials.network import Edge
-from causal_robot_py.trials.variable import Values, Variable
+from causal_robot_py.trials.network import Edge, settings
+from causal_robot_py.trials.variable import Array, Values, Variable
 
 ALPHA = 0.05
 """The level of each test of independence."""
@@ -64,8 +65,11 @@ def find_edges(
         template.add(gum.LabelizedVariable(f"v{place}", "", states))
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "states.csv")
-        path.write_bytes(_as_csv(variables, values))
+        rows, repeats = _different_rows(variables, values)
+        path.write_bytes(_as_csv(rows))
         learner = gum.BNLearner(str(path), template, ["?"])
+    for row in np.flatnonzero(repeats > 1).tolist():
+        learner.setRecordWeight(row, float(repeats[row]))
     learner.usePC().setPCStable(True).setPCAlpha(ALPHA)
     for (a, cause), (b, effect) in itertools.permutations(enumerate(names), 2):
         if (cause, effect) in knowledge.required:
@@ -84,9 +88,21 @@ def causes_first(names: Iterable[str], edges: Iterable[Edge]) -> list[str]:
     return list(sorter.static_order())
 
 
-def _as_csv(variables: Mapping[str, Variable], values: Values) -> bytes:
+def _different_rows(variables: Mapping[str, Variable], values: Values) -> tuple[Array, Array]:
+    """Rows of states, and how many trials each stands for. Every test is a pass over them."""
+    states = {name: variable.states(values[name]) for name, variable in variables.items()}
+    rows = np.column_stack([*states.values()])
+    if math.prod(len(variable.labels) for variable in variables.values()) >= 2**63:
+        return rows, np.ones(len(rows))
+    _, first, repeats = np.unique(
+        settings([*variables.values()], states, len(rows)), return_index=True, return_counts=True
+    )
+    return rows[first], repeats
+
+
+def _as_csv(rows: Array) -> bytes:
     """One letter a cell, so that the whole text is one array."""
-    letters = [_LETTERS[variable.states(values[name])] for name, variable in variables.items()]
-    text = np.full((len(letters[0]), 2 * len(letters)), ord(","), np.uint8)
-    text[:, ::2], text[:, -1] = np.transpose(letters), ord("\n")
-    return ",".join(f"v{place}" for place in range(len(letters))).encode() + b"\n" + text.tobytes()
+    count, width = rows.shape
+    text = np.full((count, 2 * width), ord(","), np.uint8)
+    text[:, ::2], text[:, -1] = _LETTERS[rows], ord("\n")
+    return ",".join(f"v{place}" for place in range(width)).encode() + b"\n" + text.tobytes()

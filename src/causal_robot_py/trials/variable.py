@@ -78,7 +78,7 @@ class Column(NamedTuple):
             if binning == "count":
                 edges = np.unique(np.quantile(self.values, np.linspace(0, 1, bins + 1)))
             labels = [f"bin{place}" for place in range(1, len(edges))]
-        return Variable(name=self.name, labels=labels, edges=edges.tolist(), unit=self.unit)
+        return Variable(name=self.name, labels=(*labels,), edges=edges.tolist(), unit=self.unit)
 
     def levels(self, bins: int) -> Array | None:
         """Its different numbers, if they are so few that each can be a state."""
