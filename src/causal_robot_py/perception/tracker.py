@@ -47,7 +47,8 @@ class MarkerTracker:
 
     def track(self, grey: Grey, stamp: float) -> list[Marker]:
         """The markers that could be measured in this frame, by id."""
-        grey, followed = packed(grey), []
+        grey = packed(grey)
+        followed: list[tuple[Marker, _Track]] = []
         for _, same in itertools.groupby(self._tracks, key=lambda track: track.id):
             pairs = [pair for track in same if (pair := self._follow(grey, track))]
             if not pairs:
