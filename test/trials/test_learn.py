@@ -69,6 +69,12 @@ def test_the_order_of_columns_changes_nothing(learn, tmp_path):
     assert (tmp_path / "m.bif").read_text() == first
 
 
+def test_numbers_with_a_typographic_minus_are_numbers(learn):
+    columns = grasps(300)
+    columns["force (N)"] = [f"\N{MINUS SIGN}{force}" for force in columns["force (N)"]]
+    assert ["force", "held"] in learn(columns, "--outcome", "held", "--bins", 4).json["edges"]
+
+
 def test_background_knowledge_binds(learn):
     known = (
         "--bins",

@@ -69,8 +69,8 @@ class CsvCells:
         for row, cells in zip(
             np.flatnonzero(~keep), table.filter(suspect).to_pylist(), strict=True
         ):
-            plain = [cell.lstrip(" ") for cell in cells.values()]
-            keep[row] = _has_content(plain) and plain != self.header
+            bare = [cell.lstrip(" ") for cell in cells.values()]
+            keep[row] = _has_content(bare) and bare != self.header
         return table if keep.all() else table.filter(keep)
 
     def _row_by_row(self) -> pa.Table:
@@ -131,6 +131,11 @@ def name_key(name: str) -> str:
     return re.sub(r"[\s_#]", "", name.lower())
 
 
+def plain(cell: str) -> str:
+    """As `NUMBER` expects it."""
+    return cell.strip().lower().replace("\N{MINUS SIGN}", "-")
+
+
 def _has_content(cells: Sequence[str]) -> bool:
     return bool("".join(cells).strip()) and not cells[0].startswith("# ")
 
@@ -141,5 +146,5 @@ def _full_row(rows: Sequence[Row]) -> tuple[int, Row]:
     counts = Counter(widths)
     usual = max(counts, key=lambda width: (counts[width], width))
     header = next(row for row, width in zip(rows, widths, strict=True) if width >= usual)
-    named = not all(NUMBER.fullmatch(cell.strip()) for cell in header[1][1:-1] or header[1])
+    named = not all(NUMBER.fullmatch(plain(cell)) for cell in header[1][1:-1] or header[1])
     return named * (usual > 1) * (counts[usual] + (header is rows[0])), header

@@ -144,7 +144,9 @@ def _thinned(network: Network, knowledge: Knowledge) -> Model:
     weak: list[Edge] = []
     for outcome in network.outcomes:
         while _alone(network.counts[outcome]) > _THIN:
-            edges = [(parent, outcome) for parent in network.parents[outcome]]
+            edges = [
+                (cause, outcome) for cause in network.parents[outcome] if cause in network.causes
+            ]
             losses = {
                 edge: _left_out_brier((network.without(edge) if edge else network).counts[outcome])
                 for edge in (None, *edges)

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from causal_robot_py.core.errors import InputError
-from causal_robot_py.files.csv_cells import NUMBER, name_key
+from causal_robot_py.files.csv_cells import NUMBER, name_key, plain
 from causal_robot_py.files.table import METRES, MISSING, RADIANS, as_flag, read_table, value_key
 from causal_robot_py.trials import cubes
 from causal_robot_py.trials.variable import UNSEEN, Array, Column, Variable
@@ -87,7 +87,7 @@ class TrialTable:
         """A column and its unit. Lengths come in metres, and angles in radians."""
         if name in self._cube_lengths:
             return self._measured(name), "m"
-        first = NUMBER.fullmatch(self.cells.first_texts(name, 1)[0].lower())
+        first = NUMBER.fullmatch(plain(self.cells.first_texts(name, 1)[0]))
         unit = self.cells.unit(name) or (first["unit"] if first else "")
         if unit.lower() in METRES:
             return self.cells.lengths(name), "m"
@@ -97,7 +97,9 @@ class TrialTable:
 
     def _column(self, name: str) -> Column | str:
         """The column, or why it is of no use."""
-        sample = [text.lower() for text in self.cells.first_texts(name, _SAMPLE)]
+        if name in self._cube_lengths:
+            return self._numbers(name)
+        sample = [*map(plain, self.cells.first_texts(name, _SAMPLE))]
         written = [text for text in sample if text not in MISSING]
         if 2 * sample.count("") > len(sample):
             return "is mostly empty"
