@@ -12,9 +12,9 @@ from causal_robot_py.cli.main import main
 # Without this, an int in a float field of a message arrives as garbage.
 os.environ["ROS_PYTHON_CHECK_FIELDS"] = "1"
 os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
-# The recorder makes its signing key there.
-_CONFIGURATION = tempfile.TemporaryDirectory()
-os.environ["XDG_CONFIG_HOME"] = _CONFIGURATION.name
+# The recorder makes its signing key there, and the planner its cache.
+_HOME = tempfile.TemporaryDirectory()
+os.environ["XDG_CONFIG_HOME"] = os.environ["XDG_CACHE_HOME"] = _HOME.name
 
 # The library's tests also run where there is no ROS, or no NumPy 2 for the built-in planner.
 if not (find_spec("rclpy") and find_spec("roboplan")):

@@ -19,11 +19,17 @@ from causal_robot_py.sim.layout import scatter_blocks
 def checked_settings(
     params_file: Path | None, options: Mapping[str, Any], defaults: Mapping[str, Any] | None = None
 ) -> Settings:
-    """`defaults`, then the file, then each of `options` that is not None."""
+    """`defaults`, then the file, then each of `options` that is not None.
+
+    The option `calibration` names a second file, whose measurements override the first.
+    """
     from_file = read_parameters(params_file) if params_file else {}
     given = {name: value for name, value in options.items() if value is not None}
+    if calibration := given.pop("calibration", None):
+        from_file |= _read_calibration(Path(calibration).expanduser())
     settings = Settings.from_parameters({**(defaults or {}), **from_file, **given})
-    gripper, side = load_robot(settings.robot).gripper, settings.blocks.size
+    gripper = load_robot(settings.robot).gripper
+    side = min((settings.blocks.size, *settings.blocks.sizes))  # A base may be too large to grip.
     load_dictionary(settings.blocks.dictionary)
     if not any(grasps(Block(id=0, pose=Pose.upright(0, 0, 0), size=(side, side, side)), gripper)):
         raise InputError(
@@ -36,6 +42,13 @@ def checked_settings(
 
         load_model(settings.model)
     return settings
+
+
+def _read_calibration(path: Path) -> dict[str, Any]:
+    parameters = read_parameters(path)
+    if not parameters.get("calibration.robot"):
+        raise InputError(f"{path} is not a calibration; `causal-robot calibrate` makes one")
+    return parameters
 
 
 def simulation_settings(params_file: Path | None, options: Mapping[str, Any]) -> Settings:

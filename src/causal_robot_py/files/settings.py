@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
+import yaml
 from pydantic import Field, ValidationError, model_validator
 
 from causal_robot_py.core.data import Data, describe_invalid
@@ -158,10 +159,20 @@ def read_parameters(path: Path) -> dict[str, Any]:
             raise InputError(f"{path}: {setting} is set twice")
         parameters[setting] = value
     try:
-        Settings.from_parameters(parameters)
+        # A calibration's file names its robot, and leaves choosing that robot to others.
+        robot = parameters.get("calibration.robot") or Settings().robot
+        Settings.from_parameters({"robot": robot} | parameters)
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
     return parameters
+
+
+def write_parameters(path: Path, parameters: Mapping[str, Any]) -> None:
+    """Save dotted names as a new ROS parameter file."""
+    with path.open("x", encoding="utf-8") as file:
+        yaml.safe_dump(
+            {"/**": {"ros__parameters": dict(parameters)}}, file, default_flow_style=None
+        )
 
 
 def _flatten(nested: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:

@@ -150,7 +150,7 @@ class Manipulator:
         point = (*self._table.focus, self._table.height + _GAZE_HEIGHT)
         if self._job and self._job.stage in _HOLDING:
             x, y, z = self._job.target.position
-            point = (x, y, (z + point[2]) / 2)
+            point = ((x + point[0]) / 2, (y + point[1]) / 2, (z + point[2]) / 2)
         goal = aim_head(self._planner, self._robot, start, point)
         if any(abs(start[joint] - goal[joint]) > 0.01 for joint in goal):
             turn = self._stages.direct(start, goal, self._settings.speed)
@@ -164,8 +164,8 @@ class Manipulator:
         if not job or job.stage not in _HOLDING:
             raise InputError("the hand holds no block to show")
         around = self._around(job.grasp.block.id)
-        if not (carry := self._stages.hold_at(self._start(), job.grasp, pose, around)):
-            raise _unreachable(f"the block in the hand cannot be held at {_point(pose)}")
+        if not (carry := self._best_first[0].hold_at(self._start(), job.grasp, pose, around)):
+            raise _unreachable(f"the block in the hand cannot be shown at {_point(pose)}")
         job.target = pose
         self._run(job, {"carry": carry}, report)
         with unless_unreachable():

@@ -29,13 +29,13 @@ class Sight:
     """The frame of a camera on the robot, or the pose of one that stands apart."""
 
     def shows(self, joints: Joints, block: Block) -> bool:
-        """Whether, in this posture, a side of the upright block is in plain view."""
+        """Whether, in this posture, a face of the block is in plain view."""
         if isinstance(self.camera, Pose):
             eye = np.array(self.camera.position)
         else:
             eye = self.planner.frame_pose(joints, self.camera)[:3, 3]
-        axes = to_matrix(block.pose)[:3, :2].T
-        for normal, side in zip([*axes, *-axes], block.size[:2] * 2, strict=True):
+        axes = to_matrix(block.pose)[:3, :3].T
+        for normal, side in zip([*axes, *-axes], block.size * 2, strict=True):
             face = block.pose.position + normal * side / 2
             distance = float(np.linalg.norm(eye - face))
             towards = (eye - face) / distance

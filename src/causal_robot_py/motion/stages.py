@@ -40,7 +40,7 @@ class StagePlanner:
     gripper: GripperProfile
     settings: MotionSettings
     sight: Sight | None = None
-    """With this, a block is only set down in a posture that leaves a side of it in view."""
+    """With this, a block is only set down in a posture that leaves a face of it in view."""
 
     def placeable(
         self, start: Joints, grasps: Iterable[Grasp], target: Pose, around: Surroundings
@@ -115,7 +115,8 @@ class StagePlanner:
         """From the block lifted to the block held in the air at `pose`, which may be tilted."""
         roomy = around.holding(grasp.block_in_hand).padded(self.settings.clearance)
         gripping = self.gripping(start, grasp)
-        postures = islice(self.planner.postures(gripping, grasp.hand(pose), roomy), _POSTURES_TRIED)
+        free = self.planner.postures(gripping, grasp.hand(pose), roomy)
+        postures = islice((p for p in free if self.shows(p, grasp, pose)), _POSTURES_TRIED)
         return next(filter(None, (self.travel(gripping, p, roomy) for p in postures)), None)
 
     def travel(self, start: Joints, goal: Joints, around: Surroundings) -> Trajectory | None:

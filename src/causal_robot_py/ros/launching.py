@@ -45,6 +45,7 @@ def describe_launch(
         for name, default, description in (
             ("namespace", DEFAULT_NAMESPACE, "Of the suite's nodes."),
             ("params_file", "", "A YAML file of settings."),
+            ("calibration", "", "The file that `causal-robot calibrate` saved."),
             ("rviz", "false", "Whether to open RViz."),
         )
     ]
@@ -55,6 +56,7 @@ def given_settings(context: LaunchContext) -> tuple[Path | None, dict[str, str |
     """The parameter file and the overrides, as `bringup.preflight` takes them."""
     given = context.launch_configurations
     overrides = {setting: given.get(name) or None for name, setting in _SETTING_OF_ARGUMENT.items()}
+    overrides["calibration"] = given.get("calibration") or None
     return Path(given["params_file"]).expanduser() if given["params_file"] else None, overrides
 
 

@@ -42,7 +42,7 @@ class Peers:
         self, scene: Scene, block: int, target: Pose, cancelled: threading.Event | None = None
     ) -> bool:
         """Whether the arm can make this pick and place. Nothing moves."""
-        result = self.pick.exchange(_pick_goal(scene, block, target, plan_only=True), cancelled)
+        result = self.pick.exchange(pick_goal(scene, block, target, plan_only=True), cancelled)
         return result.error_code != ErrorCode.UNREACHABLE and bool(checked(result))
 
 
@@ -84,8 +84,7 @@ class RemoteRobot:
         """Pick and place. No block is picked up if the black box would miss it."""
         if not self._holding:
             self.peers.recorder.require(self.cancelled)
-        goal = _pick_goal(scene, block, target, plan_only=False)
-        goal.stop_after = until
+        goal = pick_goal(scene, block, target, stop_after=until, needs_heartbeat=True)
         self.peers.pick.call(goal, self.cancelled, partial(self._relay, report))
         self._holding = until != "retreat"
 
@@ -113,11 +112,8 @@ def describe_stage(feedback: Any) -> str:
     return f"{feedback.stage}{' waits for a call of next_stage' if feedback.waiting else ''}"
 
 
-def _pick_goal(scene: Scene, block: int, target: Pose, *, plan_only: bool) -> PickAndPlace.Goal:
+def pick_goal(scene: Scene, block: int, target: Pose, **options: Any) -> PickAndPlace.Goal:
+    """A pick and place; `options` are the goal's other fields."""
     return PickAndPlace.Goal(
-        scene=convert.scene_msg(scene),
-        block=block,
-        target=convert.pose_msg(target),
-        plan_only=plan_only,
-        needs_heartbeat=not plan_only,
+        scene=convert.scene_msg(scene), block=block, target=convert.pose_msg(target), **options
     )

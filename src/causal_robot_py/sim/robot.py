@@ -56,8 +56,8 @@ class EmbeddedRobot:
         settings, self._seed = self.settings, seed
         sim = settings.sim.model_copy(update={"seed": seed})
         blocks = blocks or scatter_blocks(sim.blocks, settings.blocks, settings.table, seed)
-        self._world = World(self.profile, settings.table, blocks, sim)
-        self._drive = SimDrive(self._world, self.profile)
+        self.world = World(self.profile, settings.table, blocks, sim)
+        self._drive = SimDrive(self.world, self.profile)
         self.arm = Manipulator.for_settings(settings, self.profile, self._planner, self._drive)
         self.events: list[tuple[str, Payload]] = []
         """Each with its episode's id."""
@@ -72,18 +72,22 @@ class EmbeddedRobot:
 
     def true_blocks(self) -> list[Block]:
         """Where the blocks really are. It is for scoring; the loop never asks."""
-        return self._world.blocks()
+        return self.world.blocks()
 
     def look(self) -> Scene:
         """Clear the arm from view, aim the head and latch a scene."""
-        self.arm.go_to("ready", self._begin)
-        self.arm.look(self._begin)
+        self.clear_view()
         return self._latch(None)
+
+    def clear_view(self) -> None:
+        """Put down any block in the hand, move the arm aside and aim the head."""
+        self.arm.go_to("ready", self.begin_stage)
+        self.arm.look(self.begin_stage)
 
     def glance(self, held: int | None) -> Scene:
         """Aim the head, unless the arm is in its way, and latch a scene."""
         with unless_unreachable():
-            self.arm.look(self._begin)
+            self.arm.look(self.begin_stage)
         return self._latch(held)
 
     def choose(self, request: PlacementRequest) -> Decision:
@@ -103,7 +107,7 @@ class EmbeddedRobot:
         """Pick and place up to the stage `until`."""
 
         def begin(stage: str) -> None:
-            self._begin(stage)
+            self.begin_stage(stage)
             report(stage)
 
         self.arm.pick_and_place(scene, block, target, begin, until)
@@ -120,18 +124,15 @@ class EmbeddedRobot:
 
     def frame(self) -> tuple[Grey, Pose, float]:
         """The next image, the optical frame's pose as tf has it, and the stamp."""
-        world = self._world
+        world = self.world
         until = world.time + _FRAME_PERIOD
         while world.time < until:
             world.tick()
         grey = cv2.cvtColor(self._head.capture(world), cv2.COLOR_RGB2GRAY)
         return np.asarray(grey, np.uint8), self._head.reported_pose(world), world.time
 
-    def hand_pose(self) -> Pose:
-        """The gripper's frame, as tf has it."""
-        return self._world.reported_pose(self.profile.gripper.frame)
-
-    def _begin(self, stage: str) -> None:
+    def begin_stage(self, stage: str) -> None:
+        """Hear which stage the arm is about to run."""
         self._drive.leaps = self._skip_transit and stage in _TRANSIT
 
     def _latch(self, held: int | None) -> Scene:

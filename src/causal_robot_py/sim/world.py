@@ -11,6 +11,7 @@ from causal_robot_py.core.pose import Pose, Vector2
 from causal_robot_py.core.scene import Block
 from causal_robot_py.core.table import Table
 from causal_robot_py.core.trajectory import Joints, Trajectory
+from causal_robot_py.core.transforms import compose, to_matrix
 from causal_robot_py.files.robot import RobotProfile
 from causal_robot_py.files.sim_settings import SimSettings
 from causal_robot_py.physics.bullet import FRICTION, add_block, connect
@@ -72,7 +73,7 @@ class World:
         self._driven = [joint for joints in robot.controllers.values() for joint in joints]
         self._relaxed = dict.fromkeys(robot.gripper.springs, 0.0)
         link_up(client, self.robot, robot.gripper)
-        self._gripper = robot.gripper
+        self._gripper, self._table_height = robot.gripper, table.height
         self._mishaps = Mishaps(client, self.robot, robot.gripper, self._blocks, sim)
         self.revision = object()
         """A new object whenever anything has moved."""
@@ -138,6 +139,19 @@ class World:
                 bodies[block.id], pose.position, pose.orientation
             )
         self._ticks_to_settle = _SETTLING_TICKS
+
+    def clear_table(self) -> None:
+        """Line the blocks up on the floor, well behind the robot."""
+        self.rearrange(
+            [b.at(Pose.upright(-3.0, 0.2 * b.id, b.size[2] / 2)) for b in self._blocks.values()]
+        )
+
+    def hand_over(self, block_id: int) -> None:
+        """Set a block on the table, squarely between the open fingers."""
+        grip = to_matrix(compose(self.robot.link_pose(self._gripper.frame), self._gripper.grip))
+        (x, y), yaw = grip[:2, 3], math.atan2(grip[1, 1], grip[0, 1])
+        block = next(block for block in self._blocks.values() if block.id == block_id)
+        self.rearrange([block.at(Pose.upright(x, y, self._table_height + block.size[2] / 2, yaw))])
 
     def tick(self) -> None:
         """Advance by `TICK`. At rest, only the clock does."""

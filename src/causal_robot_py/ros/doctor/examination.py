@@ -44,6 +44,6 @@ def examine(client: Client, settings: Settings | None) -> Iterator[Finding]:
 def _check_disk(client: Client) -> Finding:
     free = client.recorder.free_bytes
     detail = f"{free / _GIGABYTE:.1f} GB free for {client.recorder.bag}"
-    if free < _GIGABYTE:
+    if client.recorder.refusal:
         return failed("disk", detail, "Free some space, or set blackbox.folder to another disk.")
     return passed("disk", detail)

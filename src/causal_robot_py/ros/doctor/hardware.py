@@ -4,13 +4,13 @@ import time
 from collections.abc import Iterator
 
 from rclpy.qos import qos_profile_sensor_data
-from sensor_msgs.msg import CameraInfo, Image
+from sensor_msgs.msg import CameraInfo
 from std_msgs.msg import Bool
 
 from causal_robot_py.core.errors import CausalRobotError
 from causal_robot_py.files.robot import RobotProfile
 from causal_robot_py.ros import qos
-from causal_robot_py.ros.camera import image_qos, to_camera, to_grey_image
+from causal_robot_py.ros.camera import image_qos, image_type, to_camera, to_grey_image
 from causal_robot_py.ros.client import Client
 from causal_robot_py.ros.controller_link import ControllerLink
 from causal_robot_py.ros.convert import seconds
@@ -88,7 +88,7 @@ class HardwareChecks:
         # Some drivers send the calibration only while someone listens to the images.
         with listening(client.node, CameraInfo, camera.info, qos_profile_sensor_data) as next_info:
             profile = image_qos(client.node, camera.image)
-            image = client.receive(Image, camera.image, profile, _WAIT_SECONDS)
+            image = client.receive(image_type(camera.image), camera.image, profile, _WAIT_SECONDS)
             info = next_info(_WAIT_SECONDS)
         if image is None:
             yield failed("camera", f"nothing on {camera.image}", "Start the camera's driver.")
@@ -98,7 +98,7 @@ class HardwareChecks:
         except CausalRobotError as error:
             yield failed("camera", str(error), "Have the driver publish rgb8 or mono8.")
             return
-        yield passed("camera", f"{image.width} x {image.height}, {image.encoding}")
+        yield passed("camera", f"{grey.shape[1]} x {grey.shape[0]}, on {camera.image}")
         try:
             if info is None:
                 raise CausalRobotError(f"nothing on {camera.info}")

@@ -33,7 +33,7 @@ _PERIOD = 0.025
 _GRACE = 0.1
 """After a command, time keeps its pace so long, for the other controllers' parts to arrive."""
 _FRAME_GAP = 0.1
-"""Real seconds between frames; while the robot moves, five times that."""
+"""Real seconds between frames; while the robot moves, rendering gets a tenth of the time."""
 
 
 @dataclass
@@ -70,8 +70,10 @@ class SimNode(SuiteNode):
         if robot.base:
             self._odometry = self.create_publisher(Odometry, robot.base.odometry, 10)
         self._controllers = [SimController(self, self._world, name) for name in robot.controllers]
-        self.create_service(Trigger, "sim/reset", self._reset)
-        self._owed = 0.0
+        self._offer("reset", self._scatter_anew)
+        self._offer("clear_table", self._world.clear_table)
+        self._offer("hand_over", partial(self._world.hand_over, 0))
+        self._owed = self._render_seconds = 0.0
         self._last_cycle = self._last_frame = time.monotonic()
         every(self, _PERIOD, self._cycle)
         every(self, 0.5, self._publish_info)
@@ -89,13 +91,22 @@ class SimNode(SuiteNode):
         draw = partial(self._renderer.render, camera=pose, lens=Lens(640, 480, 0.95), smooth=True)
         return _Camera(publisher, "overview", lambda: draw(self._world.snapshot()))
 
-    def _reset(self, _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
+    def _offer(self, name: str, chore: Callable[[], None]) -> None:
+        """Serve something that a person does for a real robot."""
+
+        def serve(_: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
+            chore()
+            response.success = True
+            return response
+
+        self.create_service(Trigger, f"sim/{name}", serve)
+
+    def _scatter_anew(self) -> None:
         settings, self._resets = self.settings, self._resets + 1
         seed = settings.sim.seed + self._resets
-        blocks = scatter_blocks(settings.sim.blocks, settings.blocks, settings.table, seed)
-        self._world.rearrange(blocks)
-        response.success, response.message = True, f"the blocks lie as seed {seed} has them"
-        return response
+        self._world.rearrange(
+            scatter_blocks(settings.sim.blocks, settings.blocks, settings.table, seed)
+        )
 
     def _cycle(self) -> None:
         world, now = self._world, time.monotonic()
@@ -114,7 +125,8 @@ class SimNode(SuiteNode):
             self._publish_state()
             for controller in self._controllers:
                 controller.update()
-            if now - self._last_frame > _FRAME_GAP * (5 if hurrying else 1):
+            gap = max(5 * _FRAME_GAP, 10 * self._render_seconds) if hurrying else _FRAME_GAP
+            if now - self._last_frame > gap:
                 self._render()
 
     def _publish_state(self) -> None:
@@ -145,7 +157,7 @@ class SimNode(SuiteNode):
         return TFMessage(transforms=transforms)
 
     def _render(self) -> None:
-        world = self._world
+        world, began = self._world, time.monotonic()
         for camera in self._cameras:
             if camera.publisher.get_subscription_count():
                 pixels = camera.capture()
@@ -155,6 +167,7 @@ class SimNode(SuiteNode):
                 image.data = array("B", pixels.tobytes())
                 camera.publisher.publish(image)
                 self._last_frame = time.monotonic()
+                self._render_seconds = self._last_frame - began
 
     def _publish_info(self) -> None:
         lens = self._head.lens

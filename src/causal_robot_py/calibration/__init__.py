@@ -1,0 +1,1 @@
+"""Finding the camera's mount, the table's height and the noise, with one cube in the hand."""
