@@ -99,6 +99,9 @@ resources = {"causal_robot_py.config": "config", "causal_robot_py.msg": "msg"}
 setup(
     packages=[*find_packages("src"), *resources],
     package_dir={"": "src", **resources},
-    package_data={"": ["py.typed", "*.css", "templates/*"], **{name: ["**/*"] for name in resources}},
+    package_data={
+        "": ["py.typed", "*.css", "templates/*"],
+        **{name: ["**/*"] for name in resources},
+    },
     **(ros_build if HAS_ROS_WHEELS else {}),
 )

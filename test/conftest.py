@@ -18,7 +18,7 @@ os.environ["XDG_CONFIG_HOME"] = os.environ["XDG_CACHE_HOME"] = _HOME.name
 
 # The library's tests also run where there is no ROS, or no NumPy 2 for the built-in planner.
 if not (find_spec("rclpy") and find_spec("roboplan")):
-    collect_ignore = ["bringup", "gazebo", "launch", "motion", "moveit", "ros", "sim"]
+    collect_ignore = ["bringup", "console", "gazebo", "launch", "motion", "moveit", "ros", "sim"]
 
 
 def pytest_addoption(parser):
