@@ -68,7 +68,8 @@ def policy_plan(policies: Sequence[Policy], towers: int, seed: int = 0) -> list[
     random = np.random.default_rng(seed)
     orders: list[Order] = []
     for tower in range(1, towers + 1):
-        x, y = random.uniform(-_TOWER_OFFSET, _TOWER_OFFSET, 2).round(4).tolist()
+        # A cube that juts towards the robot would hide the base, which a policy must see.
+        x, y = random.uniform((0, -_TOWER_OFFSET), _TOWER_OFFSET).round(4).tolist()
         same = Order(trial=0, group=tower, releases=((x, y, _TOWER_DROP),), seed=_seed(seed, tower))
         for turn in random.permutation(len(policies)):
             orders.append(

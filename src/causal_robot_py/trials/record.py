@@ -86,11 +86,14 @@ def row_of(trial: Trial) -> dict[str, object]:
             row |= _named(cube, release, "Commanded")
     for cube, placement in enumerate(trial, start=1):
         row |= _measurements(cube, placement)
+    notes = [review.verdict.note for review in reviews if review.verdict.note]
+    if is_void(trial) and trial[0].stood is False:
+        notes.append("the tower fell before the policy's turn")
     if not is_void(trial):
         row |= {"onTop1": int(bool(trial[0].stood)), "onTop2": int(bool(trial[-1].stood))}
     return row | {
         "review": _review(trial),
-        "note": "; ".join(review.verdict.note for review in reviews if review.verdict.note),
+        "note": "; ".join(notes),
         "episodes": "+".join(placement.episode.id for placement in trial),
     }
 
