@@ -3,6 +3,7 @@ import pytest
 from pomdp_models import dense, tiger
 
 from causal_robot_py.core.errors import InputError
+from causal_robot_py.pomdp.episodes import run_episodes
 from causal_robot_py.pomdp.planner import Planner
 from causal_robot_py.pomdp.pomdp_file import read_pomdp
 
@@ -147,3 +148,10 @@ def test_classic_models_are_solved(reference, name, value):
     choice = Planner(model).plan(model.start_belief(), None, 100)
     assert choice.lower == pytest.approx(value, rel=2e-3)
     assert np.isfinite(choice.upper) and choice.upper > value - 1e-3
+
+
+def test_a_shallow_search_does_not_wait_for_ever_on_a_default_policy(reference):
+    model = read_pomdp(reference / "pomdp/TagAvoid.pomdp")
+    episodes = run_episodes(Planner(model), model, 40, steps=60, budget=None, trials=1)
+    caught = [any(step.reward > 0 for step in episode.steps) for episode in episodes]
+    assert sum(caught) >= 38

@@ -19,8 +19,11 @@ SWEEP_WORK = 1_000_000_000
 """The most multiplications spent on one bound. Stopping early only loosens it."""
 
 
-def value_tables(model: TabularModel) -> tuple[Array, Array]:
-    """The upper and the lower table. They are equal, and exact, if the state is always seen."""
+def value_tables(model: TabularModel) -> tuple[Array, Array, Array | None]:
+    """The upper and the lower table, and each default policy's first action if they were improved.
+
+    The tables are equal, and exact, if the state is always seen.
+    """
     moves, shape = model.transitions, (len(model.actions), model.size)
     rows = np.repeat(np.arange(moves.shape[0]), np.diff(moves.indptr))
     rewards: Array = np.bincount(rows, moves.data * model.rewards, moves.shape[0]).reshape(shape)
@@ -37,11 +40,13 @@ def value_tables(model: TabularModel) -> tuple[Array, Array]:
         return np.asarray(rewards + model.discount * future)
 
     if model.fully_observed:
-        return _iterate(model, lambda values: seeing(values).max(axis=0, keepdims=True), 1)[::-1]
+        lower, upper = _iterate(model, lambda values: seeing(values).max(axis=0, keepdims=True), 1)
+        return upper, lower, None
     upper, lower = _iterate(model, seeing, shape[0])[1], _iterate(model, repeating, shape[0])[0]
     if model.horizon:
-        return upper, lower
-    return upper, improve(model, rewards.T.copy(), lower[0], upper[0])[None].copy()
+        return upper, lower, None
+    lower, first_actions = improve(model, rewards.T.copy(), lower[0], upper[0])
+    return upper, lower[None].copy(), first_actions
 
 
 def _iterate(

@@ -53,11 +53,11 @@ class _Pool(NamedTuple):
     by_state: Array
 
 
-def improve(model: TabularModel, rewards: Array, lower: Array, upper: Array) -> Array:
-    """Better columns than `lower`'s. All three tables are by state and action."""
+def improve(model: TabularModel, rewards: Array, lower: Array, upper: Array) -> tuple[Array, Array]:
+    """Better columns than `lower`'s, and their first actions. Tables are by state and action."""
     room = min(MAX_POLICIES, MAX_VALUES // max(model.observations.shape[1], model.size))
     if room < 4 * len(model.actions):
-        return lower
+        return lower, np.arange(len(model.actions))
     policies, rng = _Policies(model, rewards, lower, room), np.random.default_rng(0)
     met: dict[bytes, Belief] = {}
     kept, idle = policies.count, 0
@@ -70,7 +70,8 @@ def improve(model: TabularModel, rewards: Array, lower: Array, upper: Array) -> 
         idle = idle + 1 if policies.count == before else 0
         if policies.count >= min(3 * kept, room):
             kept = policies.sweep(list(met.values()))
-    return policies.pool.values[:, : policies.sweep(list(met.values()))]
+    kept = policies.sweep(list(met.values()))
+    return policies.pool.values[:, :kept], policies.pool.actions[:kept]
 
 
 class _Policies:

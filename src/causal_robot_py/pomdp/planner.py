@@ -11,7 +11,8 @@ import numpy as np
 from numba import types
 
 from causal_robot_py.core.errors import InputError
-from causal_robot_py.pomdp.belief import Belief, spread
+from causal_robot_py.pomdp.belief import Array, Belief, spread
+from causal_robot_py.pomdp.bounds import value_tables
 from causal_robot_py.pomdp.clock import monotonic
 from causal_robot_py.pomdp.generative import GenerativeModel
 from causal_robot_py.pomdp.model import Model
@@ -56,9 +57,11 @@ class Planner:
     def __init__(self, model: Model) -> None:
         self.model = model
         self._tables, self._simulator, self._regularisation = None, None, 0.0
+        self._first_actions = None
         simulator_type: Any = types.none
         if isinstance(model, TabularModel):
-            self._tables, self._most_scenarios = Tables.of(model), MERGED_SCENARIOS
+            upper, lower, self._first_actions = value_tables(model)
+            self._tables, self._most_scenarios = Tables.of(model, upper, lower), MERGED_SCENARIOS
             self._tree = Tree.empty(1, min(model.observations.nnz, MERGED_SCENARIOS))
         else:
             assert isinstance(model, GenerativeModel)
@@ -103,11 +106,11 @@ class Planner:
         self._plant(belief, scenarios, seed)
         search = self._tree.search[0]
         search["max_trials"], search["deadline"] = trials or 0, began + (budget or math.inf)
-        over = False
+        defaults, over = self._default_values(), False
         while not over:
             search["pause_at"] = monotonic() + interval
             over = self._run_trials(*self._arguments)
-            yield self._choice(scenarios, began)
+            yield self._choice(defaults, scenarios, began)
 
     def _affordable_scenarios(self, belief: Belief, budget: float | None) -> int:
         outcomes = (budget or math.inf) / self._seconds_per_outcome / len(self.model.actions)
@@ -159,11 +162,27 @@ class Planner:
             seconds_per_outcome=self._seconds_per_outcome,
         )
 
-    def _choice(self, scenarios: int, began: float) -> Choice:
+    def _default_values(self) -> Array:
+        """By action, the value at the root of the best default policy that begins with it.
+
+        A policy may be kept without those that it goes on with. The search alone would then find
+        its value only by waiting a step, and would wait for ever.
+        """
+        best = np.full(len(self.model.actions), -math.inf)
+        if self._tables and self._first_actions is not None:
+            end = self._tree.nodes[ROOT]["end"]
+            counts = self._tree.particles["count"][:end].astype(np.float32)
+            values = self._tables.lower[0, self._tree.states[:end, 0].astype(int)]
+            means = np.einsum("s,sp", counts / counts.sum(), values)
+            np.maximum.at(best, self._first_actions, means.astype(float))
+        return best
+
+    def _choice(self, defaults: Array, scenarios: int, began: float) -> Choice:
         if self._tree.nodes[ROOT]["branches"] == LEAF:
             raise InputError(f"one step of this model outgrows the search's {MEGABYTES} MB")
         branches, search = self._tree.branches[: len(self.model.actions)], self._tree.search[0]
-        lower, upper = tuple(branches["lower"].tolist()), tuple(branches["upper"].tolist())
+        lower = tuple(np.maximum(branches["lower"], defaults).tolist())
+        upper = tuple(np.maximum(branches["upper"], defaults).tolist())
         if not all(value < math.inf for value in lower + upper):
             raise InputError("the model gave a reward or a bound that is not a finite number")
         if max(lower) == -math.inf:

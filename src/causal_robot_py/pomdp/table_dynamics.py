@@ -10,7 +10,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from causal_robot_py.pomdp.belief import Array
-from causal_robot_py.pomdp.bounds import value_tables
 from causal_robot_py.pomdp.tabular import TabularModel
 from causal_robot_py.pomdp.tree import NONE, PARTICLE, Tree, part, random_number
 
@@ -48,9 +47,8 @@ class Tables(NamedTuple):
     sums: Array
 
     @classmethod
-    def of(cls, model: TabularModel) -> "Tables":
-        """Also works out the model's bounds."""
-        upper, lower = value_tables(model)
+    def of(cls, model: TabularModel, upper: Array, lower: Array) -> "Tables":
+        """With the model's `value_tables`."""
         moves = model.transitions.tocoo()
         state, arrival = moves.row % model.size, moves.row // model.size * model.size + moves.col
         outcomes = np.bincount(state, np.diff(model.observations.indptr)[arrival], model.size)
