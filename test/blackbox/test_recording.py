@@ -118,6 +118,16 @@ def test_the_end_of_an_episode_that_a_restart_caught_does_not_spoil_the_rest(tmp
     assert [each.id for each in read_episodes(tmp_path / "next")] == ["b"]
 
 
+def test_an_episode_is_no_longer_under_way_once_its_node_has_restarted(tmp_path):
+    recorder, started = recorder_of(tmp_path / "bag"), NodeStarted(version="1", settings={})
+    recorder.event(event(0, "orphan", STAGE))
+    recorder.event(event(0, "", started, source="perception", run="p"))
+    assert recorder.episode == "orphan"
+    recorder.event(event(0, "", started, run="again"))
+    assert recorder.episode == ""
+    recorder.close()
+
+
 def test_a_disk_that_is_nearly_full_is_a_reason_to_refuse(tmp_path):
     assert recorder_of(tmp_path / "a", reserve_gigabytes=0).refusal == ""
     assert "GB free" in recorder_of(tmp_path / "b", reserve_gigabytes=1e9).refusal

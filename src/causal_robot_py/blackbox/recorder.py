@@ -53,6 +53,7 @@ class Recorder:
         """Events that a node sent, and that neither this log nor the one before holds."""
         self.episode = ""
         """The one that is under way."""
+        self._actor = ""
         self._settings, self._all_settings = settings, all_settings or {}
         self._key = own_key(key_path(settings.key))
         self._shelf = Path(settings.folder).expanduser().resolve()
@@ -95,10 +96,12 @@ class Recorder:
         self._write_event(data, heading)
         if heading.kind == NodeStarted.kind:
             self._setup[heading.source] = [data]
+            if heading.source == self._actor:  # It died, so its episode will never be ended.
+                self.episode = ""
         elif heading.kind in SETUP_KINDS:
             self._setup.setdefault(heading.source, []).append(data)
         elif heading.kind in _UNDER_WAY:
-            self.episode = heading.episode
+            self.episode, self._actor = heading.episode, heading.source
         elif heading.kind == EpisodeEnded.kind and heading.episode == self.episode:
             self.episode = ""
 
@@ -170,7 +173,7 @@ class Recorder:
         recording = Recording(
             bag=self.folder.name,
             robot=self._settings.robot_name or computer,
-            operator=self._settings.operator or _login_name(),
+            operator=self._settings.operator or login_name(),
             computer=computer,
             version=__version__,
             settings=self._all_settings,
@@ -246,7 +249,8 @@ class Recorder:
         self.events, self.head = self._events_written, self._chain.head
 
 
-def _login_name() -> str:
+def login_name() -> str:
+    """Of the user who runs this process."""
     with suppress(KeyError, OSError):  # A container's user may have none.
         return getpass.getuser()
     return ""

@@ -1,10 +1,10 @@
 """Past episodes, the timeline of the selected one, and the operator's notes."""
 
-import getpass
 from functools import partial
 
 from nicegui import run, ui
 
+from causal_robot_py.blackbox.recorder import login_name
 from causal_robot_py.console.desk import Desk, Selection
 from causal_robot_py.console.widgets import Changes, button, card
 from causal_robot_py.core.errors import CausalRobotError
@@ -29,7 +29,7 @@ class HistoryPanel:
         with card("Note"):
             self._text = ui.textarea("What you saw").props(f"rows=2 maxlength={MAX_TEXT}")
             with ui.row().classes("fields"):
-                self._name = ui.input("Your name", value=getpass.getuser())
+                self._name = ui.input("Your name", value=login_name())
                 self._name.props(f"maxlength={MAX_NAME}")
                 self._add = button("Add note", "edit_note", self._add_note)
             for field in (self._text, self._name):
