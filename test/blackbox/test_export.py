@@ -68,6 +68,12 @@ def test_an_export_holds_its_episode_and_no_other(bag, tmp_path, cli, images):
         assert private not in everything
 
 
+@pytest.mark.parametrize("command", ["export", "repair"])
+def test_a_new_bag_needs_no_name(bag, tmp_path, monkeypatch, cli, command):
+    monkeypatch.chdir(tmp_path)
+    assert verify(tmp_path / cli("blackbox", command, bag, "--json").json["bag"]).ok
+
+
 def test_no_event_of_the_episode_can_be_left_out_or_changed(bag, tmp_path):
     export(bag, tmp_path / "export", "x")
     records, tried = list(read_records(tmp_path / "export")), 0

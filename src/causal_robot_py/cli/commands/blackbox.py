@@ -7,11 +7,15 @@ import typer
 
 from causal_robot_py.cli.options import AsJson, Seed
 from causal_robot_py.cli.output import print_result
+from causal_robot_py.files.runs import new_run_name
 
 command = typer.Typer(help="Look into a log, without ROS.")
 
 Bag = Annotated[Path, typer.Argument(help="A rosbag2 folder, or one of its files.")]
-NewBag = Annotated[Path, typer.Option(metavar="DIR", help="The new bag; it must not exist.")]
+NewBag = Annotated[
+    Path | None,
+    typer.Option(metavar="DIR", help="The new bag, which must not exist; by default one here."),
+]
 PublicKey = Annotated[
     Path | None, typer.Option(metavar="FILE", help="The robot's public key, signing.key.pub.")
 ]
@@ -55,10 +59,11 @@ def verify_bag(bag: Bag, key: PublicKey = None, as_json: AsJson = False) -> None
 
 
 @command.command("repair")
-def repair_bag(bag: Bag, out: NewBag, as_json: AsJson = False) -> None:
+def repair_bag(bag: Bag, out: NewBag = None, as_json: AsJson = False) -> None:
     """Copy every whole message of a log that was cut short into a new bag."""
     from causal_robot_py.blackbox.repair import repair
 
+    out = out or Path(f"repaired_{new_run_name()}")
     messages, faults = repair(bag, out)
     text = "\n".join([*faults, f"wrote {out}; messages: {messages}"])
     print_result({"bag": str(out), "messages": messages, "faults": faults}, text, as_json=as_json)
@@ -88,7 +93,7 @@ def replay_bag(
 @command.command("export")
 def export_episode(
     bag: Bag,
-    out: NewBag,
+    out: NewBag = None,
     episode: Annotated[
         str | None, typer.Option(metavar="ID", help="By default the latest.")
     ] = None,
@@ -105,6 +110,7 @@ def export_episode(
     from causal_robot_py.blackbox.verify import verify
 
     private_key = sign_with or (key_path() if key_path().is_file() else None)
+    out = out or Path(f"export_{new_run_name()}")
     chosen = export(bag, out, episode, images=images, private_key=private_key)
     verdict = verify(out)
     result = {"bag": str(out), "episode": chosen, "status": verdict.status, "key": verdict.key}
