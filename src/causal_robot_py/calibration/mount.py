@@ -25,6 +25,8 @@ LEAST_VIEWS = 10
 MOST_RESIDUAL = 0.008
 MOST_DOUBT = 0.002
 """The standard error, at the tower, of a mount that is still accepted."""
+_MOST_STRETCH = 0.015
+"""A mount can hide a wrong scale at the range of the views, and nowhere else."""
 _FOLDS = 5
 _SIGMAS = np.array([0.0005, 0.0005, 0.001])
 """Of one view, across the image and in depth. A larger scatter counts as it is found."""
@@ -77,6 +79,11 @@ def fit_mount(views: Sequence[View], grip: Vector3, tower: Vector3) -> MountFit:
             f"views that were left out of the fit miss it by {fit.residual * 1000:.1f} mm; check "
             "the marker's size, the camera's intrinsics, and that the cube cannot slip"
         )
+    if abs(stretch := data.stretch(solution.x)) > _MOST_STRETCH:
+        raise _poor(
+            f"distances are seen {abs(stretch):.1%} too {'long' if stretch > 0 else 'short'}; "
+            "check blocks.marker_size against the print, and the camera's focal length"
+        )
     if not fit.doubt <= MOST_DOUBT:
         raise _poor("the poses in which the cube was seen are too alike to fix the camera's place")
     if views[0].camera and (turn.magnitude() > _FARTHEST[0] or math.hypot(*shift) > _FARTHEST[1]):
@@ -125,6 +132,11 @@ class _Views(NamedTuple):
         """Along the robot's axes."""
         miss = _mounted(x, self.seen) - self.held(x[6:])
         return np.asarray(np.einsum("nij,nj->ni", self.cameras[:, :3, :3], miss))
+
+    def stretch(self, x: Array) -> float:
+        """How much further apart the cube's places are seen than they were."""
+        seen, held = (p - p.mean(axis=0) for p in (_mounted(x, self.seen), self.held(x[6:])))
+        return float((seen * held).sum() / max((held**2).sum(), 1e-12)) - 1
 
     def solve(self, start: Array) -> _Solution:
         def whitened(x: Array) -> Array:

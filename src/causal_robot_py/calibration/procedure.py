@@ -23,6 +23,8 @@ from causal_robot_py.perception.markers import MarkerDetector
 
 _FRAMES = 3
 _STILL = 0.005
+_MOST_UNSEEN = 8
+"""With this many poses unseen, beyond one for each that was seen, the arm gives up."""
 _POSES_TRIED = 15
 """For each view that is wanted. The arm only goes to those that it can reach and not hide."""
 _SHOWN = np.array([(-0.09, 0.07), (-0.2, 0.2), (0.07, 0.32), (-1.2, 1.2), (-0.9, 0.9), (-0.6, 0.6)])
@@ -86,18 +88,21 @@ class Procedure:
 
     def _gather_views(self, wanted: int) -> list[View]:
         rig, scene = self._rig, self._scene(self._home)
-        rig.clear_table()
+        rig.expose(1)  # A silent camera or a missing transform shows before anything moves.
+        rig.clear_table(self._settings.table.height)
         rig.clear_view()
         rig.move_block(scene, self._block, self._home, until="approach")
         rig.hand_over(self._block)
         rig.move_block(scene, self._block, self._home, until="lift")
         views: list[View] = []
+        shown = 0
         for pose in self._shown_poses(_POSES_TRIED * wanted):
             with unless_unreachable():
                 rig.show(pose)
+                shown += 1
                 views += filter(None, [self._view()])
                 self._report(f"the cube has been seen in {len(views)} of {wanted} poses")
-            if len(views) == wanted:
+            if len(views) == wanted or shown - 2 * len(views) >= _MOST_UNSEEN:
                 break
         rig.clear_view()
         return views
@@ -113,11 +118,14 @@ class Procedure:
             target = self._on_table(*(self._home.xy + offset), 0.3 * math.sin(angle))
             # The executor still has the table at the height that it was told.
             lying = self._scene(self._on_table(*now.xy, _heading(now)))
-            self._rig.move_block(lying, self._block, target, until="retreat")
-            self._rig.clear_view()
-            now = self._find(calibration)
-            heights.append(now.position[2])
-            misses += np.subtract(now.xy, target.xy).tolist()
+            with unless_unreachable():
+                self._rig.move_block(lying, self._block, target, until="retreat")
+                self._rig.clear_view()
+                now = self._find(calibration)
+                heights.append(now.position[2])
+                misses += np.subtract(now.xy, target.xy).tolist()
+        if not misses:
+            raise CausalRobotError("the arm cannot pick the cube up again", ErrorCode.UNREACHABLE)
         return heights, misses
 
     def _find(self, calibration: Calibration) -> Pose:

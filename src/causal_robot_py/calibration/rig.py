@@ -21,8 +21,8 @@ class Exposure(NamedTuple):
 class Rig(Protocol):
     """Each method blocks until it is done, and raises a `CausalRobotError` if it fails."""
 
-    def clear_table(self) -> None:
-        """Have every block taken off the table."""
+    def clear_table(self, height: float) -> None:
+        """Have every block taken off the table, and its rough height confirmed."""
 
     def hand_over(self, block: int) -> None:
         """Have the block set between the open fingers."""

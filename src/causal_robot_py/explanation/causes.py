@@ -17,6 +17,9 @@ from causal_robot_py.physics.statics import Array
 
 _SEARCHED_WORLDS = 128
 _SAME_AIM = 0.001
+_TIE = 0.25
+"""Responsibilities this close to the highest count as equal to it."""
+_SIGHT_FLOOR = 0.002
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +43,7 @@ Account = tuple[str, str, str, dict[str, float]]
 
 
 def weigh_causes(hindsight: Hindsight) -> list[Cause]:
-    """The choice, both errors and the earlier placements; the most responsible first."""
+    """The choice, both errors and the earlier placements; the main cause first."""
     worlds, height = hindsight.worlds, len(hindsight.evidence.blocks) - 1
     choices = _other_choices(hindsight)
     candidates = {
@@ -65,7 +68,32 @@ def weigh_causes(hindsight: Hindsight) -> list[Cause]:
         Cause(name, *account, degrees[name], twin["stood"] != real["stood"])
         for name, account, twin in zip(candidates, accounts, twins, strict=True)
     ]
-    return sorted(causes, key=lambda cause: -cause.degree.value)
+    surprises = _surprises(hindsight, real, choices[0])
+    least = max(cause.degree.value for cause in causes) - _TIE
+
+    def rank(cause: Cause) -> tuple[float, float]:
+        leads = cause.degree.value > max(least, _TIE)
+        return surprises.get(cause.name, 0.0) if leads else -1.0, cause.degree.value
+
+    return sorted(causes, key=rank, reverse=True)
+
+
+def _surprises(hindsight: Hindsight, real: dict[str, Array], best: Array) -> dict[str, float]:
+    """How unusual each cause was, in standard deviations. Of equals, the oddest is named first."""
+    evidence = hindsight.evidence
+    if not (evidence.fall and evidence.step.looks):  # Without a look, the errors are only inferred.
+        return {}
+    noise = evidence.step.decision.noise
+
+    def size(name: str, sigma: tuple[float, float]) -> float:
+        typical = hindsight.spread(real[name])[0]
+        return float(np.linalg.norm(typical / np.hypot(sigma, _SIGHT_FLOOR), axis=-1).max())
+
+    return {
+        CHOICE: float(np.linalg.norm(best - aimed_offset(evidence.step))) / _SAME_AIM,
+        PLACEMENT_ERROR: size(PLACEMENT_ERROR, noise.placement.sigma),
+        PERCEPTION_ERROR: size(PERCEPTION_ERROR, noise.perception.sigma),
+    }
 
 
 def _other_choices(hindsight: Hindsight) -> Array:
@@ -102,7 +130,8 @@ def _placement_error(hindsight: Hindsight, errors: Array) -> Account:
     clear = typical * (abs(typical) >= min(2 * deviation.max(), abs(typical).max()))
     if hindsight.evidence.landing_seen:
         where = wording.relative_to(typical, "its target")
-        fact = f"block {block} landed {where}{wording.give_or_take(deviation.max())}"
+        how = "was let go" if hindsight.evidence.fall else "landed"
+        fact = f"block {block} {how} {where}{wording.give_or_take(deviation.max())}"
     elif (abs(clear) > deviation).any():
         where = wording.relative_to(clear, "its target")
         fact = (

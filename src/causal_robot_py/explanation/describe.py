@@ -2,10 +2,12 @@
 
 import numpy as np
 
-from causal_robot_py.core.episode import Episode, Step
+from causal_robot_py.core.episode import Episode, Look, Step
 from causal_robot_py.core.events import EpisodeStarted, PlacementDecided, StageStarted
 from causal_robot_py.explanation import wording
 from causal_robot_py.explanation.wording import Reply, place_of
+
+_VERDICTS = {"release": "let go", "correct": "corrected it", "put back": "put it back"}
 
 
 def describe(episode: Episode) -> Reply:
@@ -32,15 +34,25 @@ def describe_step(step: Step) -> list[str]:
     if not decision.accepted and not judgement:
         return [f"It declined to place block {block}, which was only {chance} likely to stand."]
     aim = f"It aimed block {block} {place_of(step, decision.pose.xy)}, {chance} likely to stand."
+    told = [aim, *(_describe_look(step, look) for look in step.looks)]
     if not judgement:
-        return [aim]
+        return told
     if not judgement.stood:
-        return [aim, "The tower fell."]
+        return [*told, "The tower fell."]
     seen = step.after.find(block) if step.after else None
     if not seen or seen.remembered:
-        return [aim, "The tower stood."]
+        return [*told, "The tower stood."]
     miss = wording.relative_to(np.subtract(seen.pose.xy, decision.pose.xy), "its target")
-    return [aim, f"The block was then seen {miss}, and the tower stood."]
+    return [*told, f"The block was then seen {miss}, and the tower stood."]
+
+
+def _describe_look(step: Step, look: Look) -> str:
+    report = look.report
+    done = _VERDICTS[report.verdict]
+    if not report.measured:
+        return f"The held block was hidden, and it {done}."
+    miss = wording.relative_to(np.subtract(report.measured.xy, step.decision.pose.xy), "its target")
+    return f"It saw the held block {miss}, and {done}."
 
 
 def ending(episode: Episode) -> str:

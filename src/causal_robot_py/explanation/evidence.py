@@ -2,20 +2,22 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
 from causal_robot_py.core.episode import Step
-from causal_robot_py.core.noise import Noise
 from causal_robot_py.core.scene import Block, Scene
 from causal_robot_py.physics.statics import Array
+from causal_robot_py.stacking.judge import is_seen_down
 from causal_robot_py.stacking.model import Normal, placement_error, sighting
 from causal_robot_py.stacking.tower import intended_tower
 
 _SHOVE = 0.003
 """How far a falling block typically pushes those that stay standing."""
+_SLIP = 0.03
+"""The spread of a slip at release, which is rare and large."""
 _CLEAR = 3.0
 """A block this many of its sides from every fallen one was not hit by them."""
 
@@ -50,23 +52,34 @@ class Evidence:
     landing_seen: bool
     moves: tuple[Move, ...]
     fall: Fall | None
+    stood_at_first: bool
+    """Whether the whole tower was seen standing once the hand had drawn back."""
+    slipped: bool = False
+    """Whether the block is taken to have left its place as the fingers opened."""
 
     @classmethod
     def gather(cls, steps: Sequence[Step]) -> "Evidence":
         """Fuse what `steps` show."""
         step = steps[-1]
         blocks = intended_tower(step)
-        located = [_locate(block, steps) for block in blocks]
+        located = [_locate(block, steps, blocks) for block in blocks]
         fall = _fall(step, blocks)
         moves = [move for _, move in located if move]
         return cls(
             step,
             blocks,
             Normal.stack([centre for centre, _ in located]),
-            landing_seen=_sighting_after(step, step.decision.block) is not None,
+            landing_seen=bool(_landing(step, blocks)),
             moves=(*moves, *_moved_bystanders(step, blocks)),
             fall=fall,
+            stood_at_first=_standing_at_first(step, blocks) is not None,
         )
+
+    def with_slip(self) -> "Evidence":
+        """The same, but with the landing known only roughly."""
+        means, covariances = self.centres
+        loose = np.concatenate([covariances[:-1], covariances[-1:] + _SLIP**2 * np.eye(2)])
+        return replace(self, centres=Normal(means, loose), landing_seen=False, slipped=True)
 
 
 def aimed_offset(step: Step) -> Array:
@@ -75,7 +88,9 @@ def aimed_offset(step: Step) -> Array:
     return np.subtract(step.decision.pose.xy, top.pose.xy)
 
 
-def _locate(block: Block, steps: Sequence[Step]) -> tuple[Normal, Move | None]:
+def _locate(
+    block: Block, steps: Sequence[Step], tower: Sequence[Block]
+) -> tuple[Normal, Move | None]:
     """Fuse the clues to a block's place, leaving out any that clash with the best supported."""
     step, noise = steps[-1], steps[-1].decision.noise
     after = _sighting_after(step, block.id)
@@ -86,17 +101,52 @@ def _locate(block: Block, steps: Sequence[Step]) -> tuple[Normal, Move | None]:
         if each.decision.block == block.id and (each.judgement or each is step)
     ][-1:]
     if block.id == step.decision.block:
-        return (after or aims[0]).fused_with(aims if after else []), None
+        best, *others = *_landing(step, tower), *aims
+        return best.fused_with(others), None
     deciding, earlier = sighting(block, noise), list(_earlier_sightings(block.id, steps))
     if block.remembered and earlier:
         deciding = earlier.pop()
+    if at_release := _sightings_at_release(step, block.id):
+        latest = at_release.pop(0)
+        centre = latest.fused_with([*at_release, deciding, *aims, *earlier, *filter(None, [after])])
+        # Of two snapshots that clash, the first was misread, unless an earlier one backs it.
+        if any(map(deciding.agrees_with, earlier)) and not latest.agrees_with(deciding):
+            return centre, Move(block.id, latest.mean - deciding.mean, confirmed=True)
+        if after and step.judgement and step.judgement.stood and not after.agrees_with(latest):
+            return centre, Move(block.id, after.mean - latest.mean, confirmed=True)
+        return centre, None
     if after is None or after.agrees_with(deciding):
         return deciding.fused_with([*aims, *earlier, *([after] if after else [])]), None
     if any(after.agrees_with(each) and not deciding.agrees_with(each) for each in earlier):
         return after.fused_with([*aims, *earlier]), None
     confirmed = any(map(deciding.agrees_with, earlier))
+    if step.released and not confirmed and step.judgement and not step.judgement.stood:
+        return after.fused_with(aims), None  # A knock after the release would have been seen.
     move = Move(block.id, after.mean - deciding.mean, confirmed)
     return deciding.fused_with([*aims, *earlier]), move
+
+
+def _landing(step: Step, tower: Sequence[Block]) -> list[Normal]:
+    """The sightings of the new block on or over the tower, the most telling first."""
+    block, noise = step.decision.block, step.decision.noise
+    at_first = _standing_at_first(step, tower)
+    held = _seen(step.looks[-1].scene, block) if step.looks else None
+    settled = [at_first and sighting(at_first, noise), _sighting_after(step, block)]
+    return [each for each in (*settled, held and sighting(held, noise)) if each]
+
+
+def _standing_at_first(step: Step, tower: Sequence[Block]) -> Block | None:
+    """The new block, if it was seen on the tower just after its release."""
+    if step.released is None or is_seen_down(tower, step.released):
+        return None
+    return _seen(step.released, tower[-1].id)
+
+
+def _sightings_at_release(step: Step, block_id: int) -> list[Normal]:
+    """Of a block of the tower, while the new one was held over it. The last comes first."""
+    scenes = (look.scene for look in reversed(step.looks) if look.scene.id != step.before.id)
+    blocks = filter(None, (_seen(scene, block_id) for scene in scenes))
+    return [sighting(block, step.decision.noise) for block in blocks]
 
 
 def _earlier_sightings(block_id: int, steps: Sequence[Step]) -> Iterator[Normal]:

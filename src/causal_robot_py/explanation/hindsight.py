@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -19,6 +20,9 @@ from causal_robot_py.physics.support import pile_around
 
 LEAST_CHANCE = 0.001
 """Noise is not blamed for what it brings about less often. Something else is then likelier."""
+_SLIP_CHANCE = 0.01
+_STEADY = 0.5
+"""A tower that was seen standing, and is this likely to be balanced, does not fall by itself."""
 _SAMPLES = (4_000, 30_000)
 """The larger number is drawn only if the smaller leaves too few."""
 _ENOUGH = 150
@@ -31,6 +35,19 @@ _WRONG_LEVEL = 0.2
 
 class UnaccountedError(Exception):
     """The model has no story for what was seen. The arguments are sentences that say why."""
+
+
+class KnockedError(UnaccountedError):
+    """The tower stood after the release, and came down later."""
+
+    def __init__(self, chance: float, margin: float) -> None:
+        super().__init__(
+            "It was seen standing once the hand had drawn back, with "
+            f"{wording.length(margin)} to spare, and came down afterwards.",
+            "Something knocked it, or the table.",
+        )
+        self.chance = chance
+        """That it would have gone on standing."""
 
 
 @dataclass(frozen=True)
@@ -51,7 +68,18 @@ class Hindsight:
     def of(cls, steps: Sequence[Step], seed: int) -> "Hindsight":
         """For the last of `steps`. Raises `UnaccountedError` if no worlds fit."""
         evidence = Evidence.gather(steps)
+        if evidence.fall and evidence.stood_at_first:
+            _rule_out_knock(evidence, seed)
         _require_within_model(evidence)
+        if not (evidence.fall and evidence.step.released) or evidence.stood_at_first:
+            return cls._abduct(evidence, seed, LEAST_CHANCE)
+        # It was not seen to survive its release, so a slip is likelier than a rare turn of noise.
+        with suppress(UnaccountedError):
+            return cls._abduct(evidence, seed, _SLIP_CHANCE)
+        return cls._abduct(evidence.with_slip(), seed, LEAST_CHANCE)
+
+    @classmethod
+    def _abduct(cls, evidence: Evidence, seed: int, least_chance: float) -> "Hindsight":
         model = PlacementModel(evidence)
         causal = CausalModel(model)
         for samples in _SAMPLES:
@@ -66,7 +94,7 @@ class Hindsight:
         if standing.mean() < LEAST_CHANCE:
             raise UnaccountedError("As it was seen, the tower should not have stood even before.")
         chance = float(fit.sum() / standing.sum())
-        if chance < LEAST_CHANCE:
+        if chance < least_chance:
             raise UnaccountedError(*_too_rare(evidence, model.column, stood[standing]))
         fitting = replace(worlds, weights=fit / fit.sum()).where(fit > 0)
         return cls(evidence, model, fitting.draw(_KEPT), chance)
@@ -107,6 +135,12 @@ def _fall_likelihood(fall: Fall, column: Statics, centres: Array) -> Array:
         cosines = (overhangs * fall.direction).sum(axis=-1) / sizes.clip(min=1e-12)
         fit *= np.exp(_SIDE_CONCENTRATION * (cosines - 1))
     return np.asarray(fit.max(axis=0))
+
+
+def _rule_out_knock(evidence: Evidence, seed: int) -> None:
+    margins = Statics.of(evidence.blocks).margins(evidence.centres.draw(_KEPT, seed))[0]
+    if (chance := float((margins > 0).mean())) >= _STEADY:
+        raise KnockedError(chance, float(np.median(margins)))
 
 
 def _require_within_model(evidence: Evidence) -> None:

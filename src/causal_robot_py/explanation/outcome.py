@@ -1,14 +1,18 @@
 """Why did it stand, or fall?"""
 
+import math
 from collections.abc import Iterator, Sequence
 
 from causal_robot_py.core.episode import Step
 from causal_robot_py.explanation import wording
 from causal_robot_py.explanation.causes import Cause, weigh_causes
-from causal_robot_py.explanation.hindsight import Hindsight, UnaccountedError
+from causal_robot_py.explanation.evidence import Evidence
+from causal_robot_py.explanation.hindsight import Hindsight, KnockedError, UnaccountedError
 from causal_robot_py.explanation.model import CHOICE, PERCEPTION_ERROR, PLACEMENT_ERROR
 from causal_robot_py.explanation.wording import Reply
 from causal_robot_py.physics.statics import Array
+
+KNOCK = "knock"
 
 _WORTH_NAMING = 0.5
 _MOST_NAMED = 3
@@ -28,6 +32,13 @@ def why_outcome(steps: Sequence[Step], seed: int) -> Reply:
     )
     try:
         hindsight = Hindsight.of(steps, seed)
+    except KnockedError as knock:
+        verdict = (
+            f"The main cause was a knock (responsibility {knock.chance:.2f}): left alone, the tower "
+            f"was {wording.percent(knock.chance)} likely to have stayed up."
+        )
+        figures = {"accounted": 1.0, "p_stable": step.decision.p_stable}
+        return Reply([opening, *knock.args, verdict], figures, {KNOCK: knock.chance})
     except UnaccountedError as error:
         what = "what was seen" if stood else "this fall"
         sentences = [opening, f"The model cannot account for {what}.", *error.args]
@@ -87,6 +98,18 @@ def _fell(hindsight: Hindsight, causes: Sequence[Cause]) -> Iterator[str]:
     if choice.degree.value < _DOUBT:
         yield f"The choice was not to blame: {choice.fact}."
     if first.name == PLACEMENT_ERROR:
+        yield from _about_release(hindsight.evidence)
+    if first.name == PERCEPTION_ERROR and hindsight.evidence.step.looks:
+        yield "A tower that was pushed just after that snapshot would look the same."
+
+
+def _about_release(evidence: Evidence) -> Iterator[str]:
+    looks = evidence.step.looks
+    if evidence.slipped and looks and (held := looks[-1].report.measured):
+        miss = wording.length(math.dist(held.xy, evidence.step.decision.pose.xy))
+        yield f"In the hand it was only {miss} from its target, so it slipped as it was let go."
+        yield "A knock before the hand had drawn back would look the same."
+    elif not evidence.landing_seen:
         yield "The landing was not seen, so a knock just after it cannot be ruled out."
 
 
@@ -100,6 +123,7 @@ def _relation(hindsight: Hindsight, first: Cause, second: Cause) -> str | None:
     one, other = first.decisive, second.decisive
     # Both errors move the block the same way, and only their sum shows in a fall.
     add_up = {first.name, second.name} == {PERCEPTION_ERROR, PLACEMENT_ERROR}
+    add_up &= not hindsight.evidence.landing_seen
     if (add_up and share(other) > 0.5) or min(share(one & ~other), share(other & ~one)) >= _DOUBT:
         return f"The log cannot separate two causes: {both}."
     if share(one & other) > 1 - 2 * _DOUBT:

@@ -82,6 +82,8 @@ def _known(payload: events.Payload | None) -> str | None:  # noqa: C901
             text = (
                 f"Looked at block {block} in hand: {percent(chance)} likely to stand, so {verdict}"
             )
+        case events.LookedAfterRelease(block=block):
+            text = f"Looked again after letting go of block {block}"
         case events.PlacementJudged(stood=stood, height=height):
             text = f"The tower {'stood' if stood else 'fell'}, with {height} standing"
         case events.EpisodeEnded(outcome=outcome, reason=reason):

@@ -42,6 +42,14 @@ class InverseKinematics:
         return positions[solved]
 
 
+def warm_up() -> None:
+    """Solve for an arm of one joint, which compiles every kernel or loads it from the cache."""
+    column, slides, posture = np.zeros(1, np.int64), np.ones(1, np.bool_), np.zeros(1)
+    links = Links(column, slides, np.eye(1, 3), np.zeros((1, 3, 4, 4)), np.eye(4))
+    tip(links, posture)
+    _descend(links, posture, np.eye(4), posture - 1, posture + 1, np.ones(1))
+
+
 @numba.njit(cache=True, nogil=True)
 def _descend(
     links: Links,

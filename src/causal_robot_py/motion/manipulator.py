@@ -115,7 +115,7 @@ class Manipulator:
             self.see(scene)
             grasp, plan = self._plan_or_reuse(self._start(), (scene, block, target))
             job = _Job(grasp, target, "open")
-        job.target = target
+        job.target, job.paused_at = target, None
         wanted = STAGES[: STAGES.index(stop_after) + 1]
         self._run(job, {stage: plan[stage] for stage in wanted if stage in plan}, report)
 
@@ -166,7 +166,7 @@ class Manipulator:
         around = self._around(job.grasp.block.id)
         if not (carry := self._best_first[0].hold_at(self._start(), job.grasp, pose, around)):
             raise _unreachable(f"the block in the hand cannot be shown at {_point(pose)}")
-        job.target = pose
+        job.target, job.paused_at = pose, None
         self._run(job, {"carry": carry}, report)
         with unless_unreachable():
             self.look(report)
@@ -268,11 +268,15 @@ class Manipulator:
             if not (taking := self._stages.close_on(start, job.grasp, around)):
                 raise _unreachable(f"block {job.grasp.block.id} cannot be lifted")
             return taking | self._plan_from_hand(after(start, taking), job, target)
-        if self._is_paused_after(job, "lower"):
-            if target == job.target:
-                plan = self._stages.let_go(start, job.grasp, target, around)
-            elif math.dist(target.position, job.target.position) < _NEARBY:
-                plan = self._stages.shift(start, job.grasp, target, around)
+        still_lowered = self._is_paused_after(job, "lower")
+        if job.stage == "lower" and job.paused_at and target == job.target:
+            # The caller may have measured the block as it hangs, so it must not be moved again.
+            if still_lowered and (plan := self._stages.let_go(start, job.grasp, target, around)):
+                return plan
+            job.paused_at = None
+            raise _unreachable(f"block {job.grasp.block.id} cannot be let go where it was lowered")
+        if still_lowered and math.dist(target.position, job.target.position) < _NEARBY:
+            plan = self._stages.shift(start, job.grasp, target, around)
         return plan or self._plan_from_hand(start, job, target)
 
     def _plan_from_hand(self, start: Joints, job: _Job, target: Pose) -> Plan:
@@ -292,7 +296,7 @@ class Manipulator:
         if job is None or job.stage in ("open", "reach"):
             self._job = None
             return
-        block = job.grasp.block
+        block, job.paused_at = job.grasp.block, None
         if job.stage in _HOLDING:
             plan = self._plan_from_hand(self._start(), job, block.pose)
             job.target = block.pose
@@ -312,7 +316,7 @@ class Manipulator:
         self._job, block, self._has_used_hand = job, job.grasp.block, True
         for stage, trajectory in plan.items():
             report(stage)
-            job.stage, job.paused_at = stage, None
+            job.stage = stage
             if stage == "release":
                 self._blocks[block.id] = block.at(job.target)
             self._drive.follow(trajectory, may_stall=stage == "grasp")

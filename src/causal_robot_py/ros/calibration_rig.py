@@ -4,6 +4,7 @@ import threading
 import time
 from collections.abc import Callable
 
+from std_msgs.msg import Empty
 from std_srvs.srv import Trigger
 
 from causal_robot.action import GoToPose
@@ -39,13 +40,19 @@ class RemoteRig:
         self._client, self._robot, self._cancelled = client, robot, cancelled
         self._ask, self._external = ask, external
         node = client.node
+        self._asking = False
+        on_spin_thread(node, node.create_subscription, Empty, "stopped", self._hear_stop, 1)
         self._feed, self._frames = on_spin_thread(
             node, lambda: (CameraFeed(node, robot.camera), Frames(node))
         )
 
-    def clear_table(self) -> None:
-        """Have every block taken off the table."""
-        self._have_done("sim/clear_table", "Take everything off the table, and stand clear.")
+    def clear_table(self, height: float) -> None:
+        """Have every block taken off the table, and its rough height confirmed."""
+        request = (
+            f"Check with a ruler that the table is within 1 cm of {height:.3f} m high (if not, "
+            "set table.height), take everything off it, and stand clear."
+        )
+        self._have_done("sim/clear_table", request)
 
     def hand_over(self, block: int) -> None:
         """Have the block set between the open fingers."""
@@ -91,4 +98,11 @@ class RemoteRig:
         if node.resolve_service_name(service) in dict(node.get_service_names_and_types()):
             call_service(node, Trigger, service, Trigger.Request())
         else:
+            self._asking = True
             self._ask(request)
+            self._asking = False
+
+    def _hear_stop(self, _: Empty) -> None:
+        """A stop between two motions ends it all, unless a person pressed it to reach in."""
+        if not self._asking:
+            self._cancelled.set()

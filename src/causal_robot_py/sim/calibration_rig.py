@@ -14,7 +14,7 @@ class EmbeddedRig:
 
     robot: EmbeddedRobot
 
-    def clear_table(self) -> None:
+    def clear_table(self, height: float) -> None:
         """Put every block on the floor."""
         self.robot.world.clear_table()
 

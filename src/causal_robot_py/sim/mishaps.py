@@ -38,6 +38,7 @@ class Mishaps:
         self.arm = ArmError(sim.faults, arm)
         self.held: int | None = None
         """The body that both fingers press on."""
+        self._closed = False
         self._released: int | None = None
         self._shove: Shove | None = None
 
@@ -53,6 +54,7 @@ class Mishaps:
 
     def before_closing(self) -> None:
         """Put the block between the fingers off centre, in the direction that they leave free."""
+        self._closed = True
         if not self._faults.grasp_error or self.held is not None:
             return
         grip = self._hand_pose() @ to_matrix(self._gripper.grip)
@@ -61,6 +63,10 @@ class Mishaps:
                 miss = self._random.normal(scale=self._faults.grasp_error)
                 free = np.cross(grip[:3, 1], (0, 0, 1))[:2]
                 self._nudge(body, free * np.clip(miss, -_MOST_OFF_CENTRE, _MOST_OFF_CENTRE))
+
+    def before_opening(self) -> None:
+        """From now on, a block that loses touch with the fingers has been let go."""
+        self._closed = False
 
     def each_step(self, now: float) -> None:
         """Call before each step of the physics."""
@@ -122,7 +128,7 @@ class Mishaps:
 
     def _follow_grip(self, now: float) -> None:
         left, right = (self._touched_by(self._robot.links[link]) for link in self._gripper.links)
-        if self.held is not None and self.held not in left | right:
+        if self.held is not None and not self._closed and self.held not in left | right:
             self._released, self.held = self.held, None
             if any(self._slip):
                 self._start_shove(self._released, self._slip, now)

@@ -48,7 +48,7 @@ class EmbeddedRobot:
         self.profile = profile = load_robot(settings.robot)
         self._planner = BuiltinPlanner(profile, settings.motion.speed)
         self._renderer = Renderer(profile, settings.table, settings.blocks)
-        self._head = HeadCamera(profile.camera, self._renderer, settings.sim)
+        self.head = HeadCamera(profile.camera, self._renderer, settings.sim)
         self.reset(settings.sim.seed)
 
     def reset(self, seed: int, blocks: Sequence[Block] | None = None) -> None:
@@ -119,7 +119,7 @@ class EmbeddedRobot:
     @cached_property
     def camera(self) -> Camera:
         """The camera's intrinsics."""
-        lens = self._head.lens
+        lens = self.head.lens
         return Camera(lens.width, lens.height, lens.matrix, np.zeros(4))
 
     def frame(self) -> tuple[Grey, Pose, float]:
@@ -128,8 +128,8 @@ class EmbeddedRobot:
         until = world.time + _FRAME_PERIOD
         while world.time < until:
             world.tick()
-        grey = cv2.cvtColor(self._head.capture(world), cv2.COLOR_RGB2GRAY)
-        return np.asarray(grey, np.uint8), self._head.reported_pose(world), world.time
+        grey = cv2.cvtColor(self.head.capture(world), cv2.COLOR_RGB2GRAY)
+        return np.asarray(grey, np.uint8), self.head.reported_pose(world), world.time
 
     def begin_stage(self, stage: str) -> None:
         """Hear which stage the arm is about to run."""

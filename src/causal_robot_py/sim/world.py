@@ -35,7 +35,7 @@ _STILL = 0.002
 _JITTER = 0.01
 """The solver shakes a standing tower or a loaded joint this fast; a fall is soon faster."""
 _SETTLING_TICKS = 10
-_CLOSING = 0.005
+_FINGER_MOVE = 0.005
 _NEAR = 0.03
 """Farther than any part of a robot travels in a tick."""
 _FAULTLESS = SimSettings()
@@ -100,8 +100,11 @@ class World:
         actual, _ = self.robot.state()
         self._controllers[controller].command(trajectory, start or self.time, self.time, actual)
         gap_at = self._gripper.gap_at
-        if gap_at(actual | trajectory.end) < gap_at(actual) - _CLOSING:
+        widening = gap_at(actual | trajectory.end) - gap_at(actual)
+        if widening < -_FINGER_MOVE:
             self._mishaps.before_closing()
+        elif widening > _FINGER_MOVE:
+            self._mishaps.before_opening()
 
     def blocks(self) -> list[Block]:
         """Where the blocks truly are."""

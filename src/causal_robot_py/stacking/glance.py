@@ -17,7 +17,7 @@ def with_remembered(
     seen: Scene, before: Sequence[Block], tower: Sequence[Block], held: Block
 ) -> Scene:
     """`seen`, with what the arm hides. A hidden block of the tower moves with the nearest one."""
-    anchors = [(old, new) for old in tower if (new := seen.find(old.id))]
+    anchors = [(old, new) for old in tower if not old.remembered and (new := seen.find(old.id))]
 
     def recall(block: Block) -> Block:
         if block in tower and anchors:

@@ -46,13 +46,14 @@ def _seen_standing(expected: Sequence[Block], scene: Scene) -> int:
     height = 0
     for level, block in enumerate(expected, start=1):
         if seen := scene.find(block.id):
-            if not _in_place(seen, block):
+            if not is_in_place(seen, block):
                 break
             height = level
     return height
 
 
-def _in_place(seen: Block, expected: Block) -> bool:
+def is_in_place(seen: Block, expected: Block) -> bool:
+    """Whether a block rests at the level, and near the spot, where it should."""
     return (
         seen.resting
         and abs(seen.top - expected.top) < expected.size[2] / 4

@@ -16,6 +16,7 @@ from causal_robot_py.core.events import (
 from causal_robot_py.core.pose import Pose, Vector2
 from causal_robot_py.core.scene import MAX_BLOCKS, Block, Scene
 from causal_robot_py.files.settings import Settings
+from causal_robot_py.physics.support import rests_on
 from causal_robot_py.stacking.choosing import Choice, Chooser
 from causal_robot_py.stacking.glance import first_moved, shifted
 from causal_robot_py.stacking.judge import standing_height
@@ -119,7 +120,7 @@ class Attempt:
     ) -> list[int]:
         if len(set(queue)) < len(queue):
             raise InputError("the queue names a block twice")
-        scene = self.witness.look(())
+        scene = self.witness.first_look(base)
         if not scene.blocks:
             raise CausalRobotError("no block is in sight", ErrorCode.BLOCK_NOT_SEEN)
         tower = tallest_tower(scene, without=queue) if base is None else tower_on(scene, base)
@@ -140,7 +141,9 @@ class Attempt:
             target = Pose.upright(*top.pose.xy, top.top + block.size[2] / 2, top.pose.yaw)
             return self.witness.robot.can_place(scene, block.id, target)
 
-        spare = sorted(b.id for b in scene.blocks if b.resting and b not in tower and can_add(b))
+        spare = sorted(
+            b.id for b in scene.blocks if _is_loose(b, scene) and b not in tower and can_add(b)
+        )
         if not spare:
             raise CausalRobotError("no spare block is in sight and in reach", ErrorCode.UNREACHABLE)
         return spare
@@ -160,8 +163,9 @@ class Attempt:
     def _execute(self, extra_height: float = 0.0) -> None:
         assert self._chosen
         witness, (chooser, choice) = self.witness, self._chosen
+        noise, release_height = self._settings.noise, self._settings.motion.release_height
         placing = Placing(
-            chooser, choice, self._scene, self._settings.noise, self._release, extra_height
+            chooser, choice, self._scene, noise, self._release, release_height, extra_height
         )
         expected = placing.run()
         self._chosen = chooser, placing.choice
@@ -190,3 +194,8 @@ class Attempt:
             if not self.outcome:
                 self.end("aborted", str(error))
             raise
+
+
+def _is_loose(block: Block, scene: Scene) -> bool:
+    covered = any(rests_on(other, block) for other in scene.blocks)
+    return block.resting and not block.remembered and not covered

@@ -1,10 +1,11 @@
 """Measuring a robot's noise from its own logs (thesis 5.5.2.1 and 5.5.3.1).
 
 A log has no ground truth. Sight is measured by how far still blocks seem to move between looks,
-and aim by where placed blocks are then seen.
+and aim by where blocks are first seen over or on the tower.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +13,7 @@ import numpy as np
 from causal_robot_py.core.episode import Episode, Step
 from causal_robot_py.core.errors import InputError
 from causal_robot_py.core.noise import Gaussian, Noise
+from causal_robot_py.core.pose import Vector2
 from causal_robot_py.core.scene import Block
 from causal_robot_py.physics.statics import Array
 from causal_robot_py.stacking.model import TowerModel
@@ -47,13 +49,17 @@ def fit_noise(episodes: Iterable[Episode]) -> NoiseFit:
     pairs = [(step, *pair) for step in stood for pair in _seen_twice(step)]
     still = [(old, new) for step, old, new in pairs if new.id != step.decision.block]
     landed = [(step, new) for step, _, new in pairs if new.id == step.decision.block]
+    # Corrections hide the arm's own error, which only the first look at a held block shows.
+    landed = [(step, new) for step, new in landed if not _was_seen_in_hand(step)]
+    landed += _first_looks(steps)
+    fell = [step for step in fell if not _was_seen_in_hand(step)]
     if min(len(landed), len(still)) < MIN_PLACEMENTS:
         raise InputError(
             f"fitting needs {MIN_PLACEMENTS} placements that were seen to stand, with other blocks "
             f"in sight; the log has {min(len(landed), len(still))}"
         )
     perception, sightings = _fit_perception(still)
-    misses = np.array([np.subtract(new.pose.xy, step.decision.pose.xy) for step, new in landed])
+    misses = np.array([np.subtract(new.pose.xy, _command(step)) for step, new in landed])
     blur = np.square(perception.sigma) + _own_variance([new for _, new in landed])
     seen = np.stack([misses, misses**2 - blur], axis=1)
     # A fall hides its landing, and those are the worst. Leaving them out would flatter the arm,
@@ -63,6 +69,22 @@ def fit_noise(episodes: Iterable[Episode]) -> NoiseFit:
         noise = Noise(perception=perception, placement=_from_moments([*seen, *hidden]))
         hidden = [moments for step in fell if (moments := _hidden_moments(step, noise)) is not None]
     return NoiseFit(noise, sightings, len(landed), len(hidden))
+
+
+def _was_seen_in_hand(step: Step) -> bool:
+    return any(look.report.measured for look in step.looks)
+
+
+def _command(step: Step) -> Vector2:
+    return (step.looks[0].report.commanded if step.looks else step.decision.pose).xy
+
+
+def _first_looks(steps: Sequence[Step]) -> Iterator[tuple[Step, Block]]:
+    """Each block that was seen in the hand before any correction."""
+    for previous, step in pairwise([None, *steps]):
+        corrected = previous and previous.looks and previous.looks[-1].report.verdict == "correct"
+        if step.looks and step.looks[0].report.measured and not corrected:
+            yield step, step.looks[0].scene.block(step.decision.block)
 
 
 def _seen_twice(step: Step) -> list[tuple[Block, Block]]:

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from typing import NoReturn
 
 from causal_robot_py.core.errors import CausalRobotError, ErrorCode
 from causal_robot_py.core.events import (
@@ -24,6 +25,13 @@ from causal_robot_py.stacking.glance import (
 )
 from causal_robot_py.stacking.judge import is_seen_down
 
+_SURE = 0.99
+_LEAST_CORRECTION = 0.0015
+"""A block that is not sure to stand is corrected even within the tolerance, down to this."""
+_FARTHEST_CORRECTION = 0.1
+_MOST_TILT = math.radians(15)
+_MOST_DROP = 0.02
+
 
 def deciding_noise(noise: Noise, release: ReleaseSettings) -> Noise:
     """The noise that a placement will have, once any corrections are made."""
@@ -36,7 +44,7 @@ def deciding_noise(noise: Noise, release: ReleaseSettings) -> Noise:
 class Placing:
     """One block's way from the table to the tower.
 
-    placing = Placing(chooser, choice, scene, noise, release)
+    placing = Placing(chooser, choice, scene, noise, release, 0.002)
     expected = placing.run()     # the tower that should now stand; None if the block went back
     """
 
@@ -47,6 +55,8 @@ class Placing:
     noise: Noise
     """Of an arm that nothing corrects."""
     release: ReleaseSettings
+    release_height: float
+    """How far above its target the executor lets a block go."""
     extra_height: float = 0.0
     refusal: str = ""
     """Why the block went back."""
@@ -69,10 +79,11 @@ class Placing:
         if verdict == "put back":
             self._move(self._block.pose)
             return None
-        self._move(self._command)
-        released = self._witness.record(self._witness.robot.glance(None))
-        self._witness.log(LookedAfterRelease(block=self._block.id, scene_id=released.id))
         tower = tuple(map(self.scene.block, self.choice.decision.tower))
+        self._move(self._command)
+        if released := self._witness.glance(tower, None):
+            scene_id = self._witness.record(released).id
+            self._witness.log(LookedAfterRelease(block=self._block.id, scene_id=scene_id))
         return (*tower, self._block.at(self._aim()))
 
     def _look(self, *, may_correct: bool) -> Verdict:
@@ -84,7 +95,7 @@ class Placing:
         spread = math.sqrt(held.covariance[0]), math.sqrt(held.covariance[7])
         noise = self.noise if held.remembered else guided_noise(self.noise, spread)
         chance = self.chooser.chance(self.scene, noise, held.pose.xy)
-        verdict = self._verdict(miss, chance, may_correct=may_correct)
+        verdict = self._verdict(held, miss, chance, may_correct=may_correct)
         self._witness.log(
             LookedBeforeRelease(
                 block=held.id,
@@ -105,19 +116,21 @@ class Placing:
 
     def _measure(self) -> Block:
         """Take a scene. A hidden block is remembered where it should be."""
-        witness, decision, tower = self._witness, self.choice.decision, self.choice.tower
-        seen = witness.robot.glance(self._block.id)
+        witness, tower = self._witness, self.choice.tower
+        if not (seen := witness.glance(tower, self._block.id)):
+            self._give_up("the scene would not keep still", ErrorCode.SCENE_MOVING)
         if is_seen_down(tower, seen):
-            others = [block for block in self.scene.blocks if block.id not in decision.tower]
-            self.scene = witness.record(with_remembered(seen, others, (), self._in_hand()))
-            self._move(self._block.pose)
-            raise CausalRobotError(
-                f"the tower came down before block {self._block.id} was let go",
-                ErrorCode.SCENE_CHANGED,
-            )
+            witness.record(seen)
+            # Any of its blocks that are hidden may still stand, so the arm must avoid them.
+            self.scene = with_remembered(seen, self.scene.blocks, (), self._in_hand())
+            self._give_up("the tower came down", ErrorCode.SCENE_CHANGED)
         scene = with_remembered(seen, self.scene.blocks, tower, self._in_hand())
         self.scene = witness.record(scene)
         return self.scene.block(self._block.id)
+
+    def _give_up(self, reason: str, code: ErrorCode) -> NoReturn:
+        self._move(self._block.pose)
+        raise CausalRobotError(f"{reason} before block {self._block.id} was let go", code)
 
     def _in_hand(self) -> Block:
         return self._block.model_copy(update={"pose": self._believed, "resting": False})
@@ -136,22 +149,35 @@ class Placing:
         top = self.choice.tower[-1]
         return shifted(self.choice.decision.pose, moved_by(top, self.scene.block(top.id)))
 
-    def _verdict(self, miss: float, chance: float, *, may_correct: bool) -> Verdict:
+    def _verdict(self, held: Block, miss: float, chance: float, *, may_correct: bool) -> Verdict:
         decision = self.choice.decision
         if self.release.look != "correct":
             return "release"
-        if not self.choice.goes_ahead:
-            self.refusal = self.choice.refusal
+        self.refusal = self._beyond_correction(held, miss)
+        if self.refusal:
             return "put back"
-        safe = chance >= decision.rule.threshold or decision.policy == "told"
-        if may_correct and (miss > self.release.tolerance or not safe):
+        worth_it = miss > self.release.tolerance or (chance < _SURE and miss > _LEAST_CORRECTION)
+        if may_correct and worth_it:
             return "correct"
-        if safe:
+        if chance >= decision.rule.threshold or decision.policy == "told":
             return "release"
-        self.refusal = (
-            f"held over the tower, block {decision.block} was {chance:.0%} likely to stand"
-        )
+        self.refusal = f"as held, block {held.id} was only {chance:.0%} likely to stand"
         return "put back"
+
+    def _beyond_correction(self, held: Block, miss: float) -> str:
+        """Why moving the block sideways would not make it fit to let go, if so."""
+        gap = held.bottom - self.scene.block(self.choice.decision.tower[-1]).top
+        if not self.choice.goes_ahead:
+            return self.choice.refusal
+        if held.remembered:
+            return ""
+        if miss > _FARTHEST_CORRECTION:
+            return f"block {held.id} was seen {miss * 1000:.0f} mm from where the hand should be"
+        if held.pose.tilt > _MOST_TILT:
+            return f"block {held.id} hung {math.degrees(held.pose.tilt):.0f} degrees askew"
+        if gap > self.release_height + _MOST_DROP:
+            return f"block {held.id} hung {gap * 1000:.0f} mm above the tower"
+        return ""
 
     def _move(self, target: Pose, until: str = "retreat") -> None:
         block = self._block.id

@@ -1,6 +1,7 @@
 """`causal-robot calibrate`."""
 
 import math
+import os
 import signal
 from pathlib import Path
 from typing import Annotated
@@ -33,8 +34,8 @@ def command(
     """Find the camera's mount, the table's height and the noise. The arm moves."""
     if out.exists():
         raise InputError(f"{out} exists already; give --out a new name")
-    if not out.parent.is_dir():
-        raise InputError(f"there is no folder {out.parent}")
+    if not os.access(out.parent, os.W_OK):
+        raise InputError(f"{out.parent} is not a folder that can be written to")
     from causal_robot_py.calibration.procedure import Procedure
     from causal_robot_py.cli.tower_run import Progress, interruption
     from causal_robot_py.files.robot import load_robot

@@ -1,0 +1,69 @@
+"""Blocks that were never seen, and must be there because others rest on them.
+
+From a head camera, a block that overhangs by 2 cm hides every marker of the one below.
+"""
+
+import itertools
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from causal_robot_py.core.pose import Pose
+from causal_robot_py.core.scene import Block, Scene
+from causal_robot_py.physics.support import lies_flat, rests_on
+from causal_robot_py.stacking.judge import is_in_place
+
+FIRST_UNKNOWN_ID = 10_000
+"""Above every marker's id."""
+_SPREAD = 0.4
+"""Of a side. Cut off where the tower would have fallen, it leaves each offset about as likely."""
+
+
+def with_inferred_supports(scene: Scene, base: int | None) -> Scene:
+    """The scene, with a vaguely placed block under each that rests on nothing seen.
+
+    If `base` is not in sight and only one tower lacks a base, it is taken to be that one's.
+    """
+    ids, added, bases = itertools.count(FIRST_UNKNOWN_ID), [], []
+    for block in filter(lies_flat, scene.blocks):
+        for support in _supports(block, scene, ids):
+            added.append(support)
+            if support.bottom < scene.table_height + support.size[2] / 2:
+                bases.append(len(added) - 1)
+    if base is not None and not scene.find(base) and len(bases) == 1:
+        added[bases[0]] = added[bases[0]].model_copy(update={"id": base})
+    return scene.model_copy(update={"blocks": (*scene.blocks, *added)})
+
+
+def with_known_ids(scene: Scene, tower: Sequence[Block]) -> Scene:
+    """A support that has come into sight keeps the id that the episode knows it by."""
+    unknown = [block for block in tower if block.id >= FIRST_UNKNOWN_ID]
+
+    def named(seen: Block) -> Block:
+        same = (block.id for block in unknown if is_in_place(seen, block) and _under(seen, block))
+        return seen.model_copy(update={"id": next(same, seen.id)})
+
+    return scene.model_copy(update={"blocks": tuple(map(named, scene.blocks))})
+
+
+def _under(seen: Block, guess: Block) -> bool:
+    return bool(np.linalg.norm(np.subtract(seen.pose.xy, guess.pose.xy)) < 0.75 * guess.size[0])
+
+
+def _supports(block: Block, scene: Scene, ids: Iterator[int]) -> Iterator[Block]:
+    """From the block down to the table, or to one that was seen."""
+    height = block.size[2]
+    covariance = np.diag([(_SPREAD * block.size[0]) ** 2] * 2 + [0.0] * 4).ravel().tolist()
+    while block.bottom > scene.table_height + height / 2:
+        if any(rests_on(block, other) for other in scene.blocks):
+            return
+        x, y, z = block.pose.position
+        block = Block(
+            id=next(ids),
+            pose=Pose.upright(x, y, z - height, block.pose.yaw),
+            size=block.size,
+            mass=block.mass,
+            covariance=covariance,
+            remembered=True,
+        )
+        yield block
