@@ -53,6 +53,7 @@ def main(folder):
     print("     rows  in field  seconds  processor  row by row        KL  return: do()  by reflex")
     for seed, (rows, share) in enumerate(SURVEYS, 100):
         survey = simulate_survey(load_grid("gridworld"), rows, seed, share)
+        csv.unlink(missing_ok=True)
         write_survey(survey, csv)
         began, spent = time.perf_counter(), sum(os.times()[2:4])
         kl = json.loads(subprocess.check_output([*command, "--out", out]))["kl"]

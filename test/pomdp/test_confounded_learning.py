@@ -37,6 +37,16 @@ def test_a_site_without_a_magnet_is_learned(cli, tmp_path):
     assert [slips["UP"]["none"], slips["DOWN"]["stall"]] == pytest.approx([73 / 81] * 2, rel=0.01)
 
 
+def test_neither_a_survey_nor_a_map_is_overwritten(cli, tmp_path):
+    csv, site = tmp_path / "survey.csv", tmp_path / "site.yaml"
+    csv.write_text(HEADER + PLAIN)
+    site.write_text("map: S.G  # The loading bay.")
+    assert "File exists" in cli("survey", site, "--rows", 10, "--out", csv).refusal
+    assert "replace the map" in cli("learn-transitions", csv, "--map", site, "--out", site).refusal
+    assert csv.read_text() == HEADER + PLAIN
+    assert "loading bay" in site.read_text()
+
+
 def test_a_measured_heading_is_rounded_to_a_quarter_turn(tmp_path):
     (tmp_path / "survey.csv").write_text(HEADER + "1,83,UP,-1,0\n1,275,UP,1,1\n")
     counts = read_survey(tmp_path / "survey.csv").counts()

@@ -26,6 +26,8 @@ def command(
 
     if out and not is_grid(str(out)):
         raise InputError(f"--out must end in .yaml, by which `plan` knows a grid; got {out}")
+    if out and out.resolve() == Path(map_name).expanduser().resolve():
+        raise InputError(f"--out would replace the map {map_name}; give it another name")
     grid, counts = load_grid(map_name), read_survey(csv).counts()
     if grid.layout.in_field.any() and not counts[1].any():
         raise InputError(f"{map_name} has a magnet's field, and {csv} has no row from inside it")

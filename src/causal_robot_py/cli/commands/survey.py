@@ -11,7 +11,7 @@ from causal_robot_py.cli.output import print_result
 
 def command(
     grid: Annotated[str, typer.Argument(metavar="MAP", help="gridworld, or a grid's YAML file.")],
-    out: Annotated[Path, typer.Option(metavar="CSV", help="The file to write.")],
+    out: Annotated[Path, typer.Option(metavar="CSV", help="A new file for the rows.")],
     rows: Annotated[int, typer.Option(metavar="N", help="How many moves.")] = 800_000,
     seed: Seed = 0,
     as_json: AsJson = False,

@@ -89,7 +89,10 @@ def _fit(tallies: dict[str, Array]) -> dict[str, Array]:
 def _require_each_action(counts: Array, where: str) -> None:
     for action, row in zip(ACTIONS, counts, strict=True):
         if not row.any():
-            raise InputError(f"the survey has no row of {action} {where}, so it needs more rows")
+            raise InputError(
+                f"the survey has no row of {action} {where}, among {int(counts.sum()):,}; "
+                "what an action does can only be learned where the reflex takes it"
+            )
 
 
 def _named(names: tuple[str, ...], chances: Array) -> dict[str, float]:

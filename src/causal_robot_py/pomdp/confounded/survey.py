@@ -54,10 +54,10 @@ def simulate_survey(grid: Grid, rows: int, seed: int = 0, share_in_field: float 
 
 
 def write_survey(survey: Survey, path: Path) -> None:
-    """Write the CSV file that `read_survey` reads."""
+    """Write the CSV file that `read_survey` reads. It must be new: a real survey is costly."""
     errors, actions = np.take(HEADING_ERRORS, survey.heading_error), np.take(ACTIONS, survey.action)
     columns = (column.tolist() for column in (survey.in_field, errors, actions, *survey.move.T))
-    with path.open("w") as file:
+    with path.open("x") as file:
         file.write("in_field,heading_error (deg),action,dx,dy\n")
         file.writelines(map("{},{},{},{},{}\n".format, *columns))
 
