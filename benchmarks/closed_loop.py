@@ -35,9 +35,7 @@ STUDIES = {
 @cache
 def calibration(mount):
     parameters, error, table_error = calibrated(CONDITIONS | {"sim.seed": mount})
-    print(
-        f"mount {mount}: {error * 1e3:.2f} mm off at the tower, table {table_error * 1e3:+.2f} mm"
-    )
+    print(f"mount {mount}: {error * 1e3:.2f} mm off, table {table_error * 1e3:+.2f} mm")
     return parameters
 
 

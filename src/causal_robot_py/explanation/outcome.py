@@ -34,8 +34,8 @@ def why_outcome(steps: Sequence[Step], seed: int) -> Reply:
         hindsight = Hindsight.of(steps, seed)
     except KnockedError as knock:
         verdict = (
-            f"The main cause was a knock (responsibility {knock.chance:.2f}): left alone, the tower "
-            f"was {wording.percent(knock.chance)} likely to have stayed up."
+            f"The main cause was a knock (responsibility {knock.chance:.2f}): left alone, the "
+            f"tower was {wording.percent(knock.chance)} likely to have stayed up."
         )
         figures = {"accounted": 1.0, "p_stable": step.decision.p_stable}
         return Reply([opening, *knock.args, verdict], figures, {KNOCK: knock.chance})
@@ -97,14 +97,16 @@ def _fell(hindsight: Hindsight, causes: Sequence[Cause]) -> Iterator[str]:
     choice = next(cause for cause in causes if cause.name == CHOICE)
     if choice.degree.value < _DOUBT:
         yield f"The choice was not to blame: {choice.fact}."
-    if first.name == PLACEMENT_ERROR:
-        yield from _about_release(hindsight.evidence)
-    if first.name == PERCEPTION_ERROR and hindsight.evidence.step.looks:
-        yield "A tower that was pushed just after that snapshot would look the same."
+    yield from _doubts(first, hindsight.evidence)
 
 
-def _about_release(evidence: Evidence) -> Iterator[str]:
+def _doubts(first: Cause, evidence: Evidence) -> Iterator[str]:
+    """What else would have left the same log."""
     looks = evidence.step.looks
+    if first.name == PERCEPTION_ERROR and looks:
+        yield "A tower that was pushed just after that snapshot would look the same."
+    if first.name != PLACEMENT_ERROR:
+        return
     if evidence.slipped and looks and (held := looks[-1].report.measured):
         miss = wording.length(math.dist(held.xy, evidence.step.decision.pose.xy))
         yield f"In the hand it was only {miss} from its target, so it slipped as it was let go."

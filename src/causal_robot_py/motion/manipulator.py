@@ -30,6 +30,7 @@ _HEAD_CHECKS = 10
 _MAX_TARGET_TILT = 0.02
 _BLOCK_FIT = 0.003
 _NEARBY = 0.1
+_ELBOW_ROOM = 0.06
 _UNMOVED = 0.001
 
 _Request = tuple[Scene, Block, Pose]
@@ -70,9 +71,9 @@ class Manipulator:
         self._planner = planner
         self._drive = drive
         self._stages = StagePlanner(planner, robot.gripper, settings)
-        self._best_first = [self._stages]
-        if camera:
-            self._best_first.insert(0, replace(self._stages, sight=Sight(planner, camera)))
+        sights = [Sight(planner, camera, room) for room in (_ELBOW_ROOM, 0.0)] if camera else []
+        self._best_first = [replace(self._stages, sight=sight) for sight in (*sights, None)]
+        self._showing = replace(self._stages, sight=sights[-1] if sights else None)
         self._limits = LimitGuard(robot)
         self._blocks: dict[int, Block] = {}
         self._job: _Job | None = None
@@ -164,7 +165,7 @@ class Manipulator:
         if not job or job.stage not in _HOLDING:
             raise InputError("the hand holds no block to show")
         around = self._around(job.grasp.block.id)
-        if not (carry := self._best_first[0].hold_at(self._start(), job.grasp, pose, around)):
+        if not (carry := self._showing.hold_at(self._start(), job.grasp, pose, around)):
             raise _unreachable(f"the block in the hand cannot be shown at {_point(pose)}")
         job.target, job.paused_at = pose, None
         self._run(job, {"carry": carry}, report)

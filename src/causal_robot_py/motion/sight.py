@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from causal_robot_py.core.pose import Pose
 from causal_robot_py.core.scene import Block
@@ -27,6 +28,8 @@ class Sight:
     planner: Planner
     camera: str | Pose
     """The frame of a camera on the robot, or the pose of one that stands apart."""
+    elbow_room: float = 0.0
+    """How far the arm keeps from the view near the camera, where a small error hides much."""
 
     def shows(self, joints: Joints, block: Block) -> bool:
         """Whether, in this posture, a face of the block is in plain view."""
@@ -37,13 +40,27 @@ class Sight:
         axes = to_matrix(block.pose)[:3, :3].T
         for normal, side in zip([*axes, *-axes], block.size * 2, strict=True):
             face = block.pose.position + normal * side / 2
-            distance = float(np.linalg.norm(eye - face))
-            towards = (eye - face) / distance
-            length = (distance - _OFF_FACE - _OFF_CAMERA) // _LENGTH_STEP * _LENGTH_STEP
-            if normal @ towards > _LEAST_FACING and length > 0:
-                middle = face + towards * (_OFF_FACE + length / 2)
-                pose = look_at(tuple(middle), tuple(eye))
-                beam = Box("sight", pose, (_BEAM * side, _BEAM * side, length))
-                if not self.planner.collides(joints, Surroundings((beam,))):
+            if normal @ (eye - face) > _LEAST_FACING * np.linalg.norm(eye - face):
+                beams = [_beam(face, eye, _OFF_FACE, _OFF_CAMERA, _BEAM * side)]
+                if self.elbow_room:
+                    near = float(np.linalg.norm(eye - face)) / 2
+                    beams.append(
+                        _beam(face, eye, near, _OFF_CAMERA + self.elbow_room, 2 * self.elbow_room)
+                    )
+                if not self.planner.collides(joints, Surroundings(tuple(filter(None, beams)))):
                     return True
         return False
+
+
+def _beam(
+    face: NDArray[np.float64],
+    eye: NDArray[np.float64],
+    off_face: float,
+    off_eye: float,
+    width: float,
+) -> Box | None:
+    distance = float(np.linalg.norm(eye - face))
+    length = (distance - off_face - off_eye) // _LENGTH_STEP * _LENGTH_STEP
+    middle = face + (eye - face) / distance * (off_face + length / 2)
+    pose = look_at(tuple(middle), tuple(eye))
+    return Box(f"sight_{width:.3f}", pose, (width, width, length)) if length > 0 else None
