@@ -10,6 +10,8 @@ from causal_robot_py.core.errors import ErrorCode, InputError
 from causal_robot_py.core.pose import Pose
 
 MAX_BLOCKS = 100
+FIRST_UNKNOWN_ID = 10_000
+"""Blocks whose markers were not read have ids from here on, above every marker's."""
 FACES = 6
 DEFAULT_SIDE = 0.075
 DEFAULT_MASS = 0.1

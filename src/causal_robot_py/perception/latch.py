@@ -8,6 +8,7 @@ from causal_robot_py.core.pose import Pose
 from causal_robot_py.core.scene import Block, BlockSet, Scene
 from causal_robot_py.perception.blocks import survey_blocks
 from causal_robot_py.perception.camera import Camera
+from causal_robot_py.perception.footing import with_footings
 from causal_robot_py.perception.fusion import agree, fuse
 from causal_robot_py.perception.image import Grey
 from causal_robot_py.perception.markers import MarkerDetector
@@ -57,6 +58,7 @@ class Latch:
             markers, camera, camera_pose, self._block_set, self._table_height, held=self._held
         )
         blocks, self.warnings = survey.blocks, survey.warnings
+        self._view = grey, markers, camera, camera_pose
         before = self._sightings
         moved = [b.id for b in blocks if b.id in before and not agree(before[b.id][0], b)]
         if moved or math.isinf(self._stamp):
@@ -85,13 +87,14 @@ class Latch:
             fuse(seen).model_copy(update={"remembered": self._last_seen[i] < self._stamp})
             for i, seen in self._sightings.items()
         )
-        return Scene(
+        scene = Scene(
             blocks=tuple(blocks),
             table_height=self._table_height,
             id=uuid.uuid4().hex,
             stamp=self._stamp,
             frame=self._frame,
         )
+        return with_footings(scene, *self._view, self._block_set)
 
     def _is_sure(self, block: int) -> bool:
         """One sighting may be of a block on its way, and an old one of a block that has gone."""

@@ -1,22 +1,21 @@
 """Blocks that were never seen, and must be there because others rest on them.
 
-From a head camera, a block that overhangs by 2 cm hides every marker of the one below.
+From a head camera, a block that overhangs by 4 cm hides all of the one below.
 """
 
 import itertools
+import math
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from causal_robot_py.core.pose import Pose
-from causal_robot_py.core.scene import Block, Scene
+from causal_robot_py.core.scene import FIRST_UNKNOWN_ID, Block, Scene
 from causal_robot_py.physics.support import lies_flat, rests_on
 from causal_robot_py.stacking.judge import is_in_place
 
-FIRST_UNKNOWN_ID = 10_000
-"""Above every marker's id."""
-_SPREAD = 0.4
-"""Of a side. Cut off where the tower would have fallen, it leaves each offset about as likely."""
+_BEHIND, _SPREAD = 0.3, 0.3
+"""Of a side. What hides a support is mostly the overhang, so it is likelier to lie beyond."""
 
 
 def with_inferred_supports(scene: Scene, base: int | None) -> Scene:
@@ -24,26 +23,32 @@ def with_inferred_supports(scene: Scene, base: int | None) -> Scene:
 
     If `base` is not in sight and only one tower lacks a base, it is taken to be that one's.
     """
-    ids, added, bases = itertools.count(FIRST_UNKNOWN_ID), [], []
-    for block in filter(lies_flat, scene.blocks):
-        for support in _supports(block, scene, ids):
-            added.append(support)
-            if support.bottom < scene.table_height + support.size[2] / 2:
-                bases.append(len(added) - 1)
+    ids = itertools.count(FIRST_UNKNOWN_ID + len(scene.blocks))
+    inferred = [s for b in filter(lies_flat, scene.blocks) for s in _supports(b, scene, ids)]
+    blocks = [*scene.blocks, *inferred]
+    bases = [
+        index
+        for index, block in enumerate(blocks)
+        if block.id >= FIRST_UNKNOWN_ID and block.bottom < scene.table_height + block.size[2] / 2
+    ]
     if base is not None and not scene.find(base) and len(bases) == 1:
-        added[bases[0]] = added[bases[0]].model_copy(update={"id": base})
-    return scene.model_copy(update={"blocks": (*scene.blocks, *added)})
+        blocks[bases[0]] = blocks[bases[0]].model_copy(update={"id": base})
+    return scene.model_copy(update={"blocks": tuple(blocks)})
 
 
 def with_known_ids(scene: Scene, tower: Sequence[Block]) -> Scene:
-    """A support that has come into sight keeps the id that the episode knows it by."""
+    """A support that has come into sight keeps the id that the episode knows it by.
+
+    Blocks whose markers were not read are left out, since the episode remembers them better.
+    """
     unknown = [block for block in tower if block.id >= FIRST_UNKNOWN_ID]
 
     def named(seen: Block) -> Block:
         same = (block.id for block in unknown if is_in_place(seen, block) and _under(seen, block))
         return seen.model_copy(update={"id": next(same, seen.id)})
 
-    return scene.model_copy(update={"blocks": tuple(map(named, scene.blocks))})
+    read = (block for block in scene.blocks if block.id < FIRST_UNKNOWN_ID)
+    return scene.model_copy(update={"blocks": tuple(map(named, read))})
 
 
 def _under(seen: Block, guess: Block) -> bool:
@@ -58,9 +63,10 @@ def _supports(block: Block, scene: Scene, ids: Iterator[int]) -> Iterator[Block]
         if any(rests_on(block, other) for other in scene.blocks):
             return
         x, y, z = block.pose.position
+        further = 1 + _BEHIND * block.size[0] / max(math.hypot(x, y), block.size[0])
         block = Block(
             id=next(ids),
-            pose=Pose.upright(x, y, z - height, block.pose.yaw),
+            pose=Pose.upright(x * further, y * further, z - height, block.pose.yaw),
             size=block.size,
             mass=block.mass,
             covariance=covariance,
