@@ -27,6 +27,8 @@ MOST_DOUBT = 0.002
 """The standard error, at the tower, of a mount that is still accepted."""
 _MOST_STRETCH = 0.015
 """A mount can hide a wrong scale at the range of the views, and nowhere else."""
+_LEAST_SPREAD = 0.02
+"""Views that are closer together than this say nothing of the scale."""
 _FOLDS = 5
 _SIGMAS = np.array([0.0005, 0.0005, 0.001])
 """Of one view, across the image and in depth. A larger scatter counts as it is found."""
@@ -79,7 +81,8 @@ def fit_mount(views: Sequence[View], grip: Vector3, tower: Vector3) -> MountFit:
             f"views that were left out of the fit miss it by {fit.residual * 1000:.1f} mm; check "
             "the marker's size, the camera's intrinsics, and that the cube cannot slip"
         )
-    if abs(stretch := data.stretch(solution.x)) > _MOST_STRETCH:
+    stretch, spread = data.stretch(solution.x), float(np.linalg.norm(data.seen.std(axis=0)))
+    if abs(stretch) > _MOST_STRETCH and spread > _LEAST_SPREAD:
         raise _poor(
             f"distances are seen {abs(stretch):.1%} too {'long' if stretch > 0 else 'short'}; "
             "check blocks.marker_size against the print, and the camera's focal length"

@@ -324,11 +324,19 @@ class Manipulator:
             if stage == "grasp":
                 self._confirm_held(job, f"the fingers closed without block {block.id}")
                 job.stage = "lift"
+            elif stage == "release":
+                self._confirm_open(job)
             elif stage in _HOLDING:
                 self._confirm_held(job, f"block {block.id} fell from the hand")
         job.paused_at = self._drive.positions()
         if job.stage == "retreat":
             self._job = None
+
+    def _confirm_open(self, job: _Job) -> None:
+        """Fingers that jam miss their goal by less than any joint's tolerance."""
+        if self._robot.gripper.gap_at(self._drive.positions()) < job.grasp.width + _BLOCK_FIT:
+            message = f"the fingers did not open, and may still hold block {job.grasp.block.id}"
+            raise CausalRobotError(message, ErrorCode.EXECUTION_FAILED)
 
     def _confirm_held(self, job: _Job, failure: str) -> None:
         gripper = self._robot.gripper

@@ -16,6 +16,7 @@ from causal_robot_py.sim.shove import Shove
 
 _BETWEEN_FINGERS = 0.04
 _MOST_OFF_CENTRE = 0.02
+_FAR_AWAY = (0.0, 0.0, 10.0)
 _LEFT = 0.2
 """The hand has left a block once it is this far from it."""
 _NEAR = 0.08
@@ -101,6 +102,9 @@ class Mishaps:
             position, orientation = client.getBasePositionAndOrientation(self.held)
             block = to_matrix(Pose(position=position, orientation=orientation))
             pose = to_pose(end @ np.linalg.solve(start, block))
+            # Contacts that outlive a leap keep their old directions, and jam the fingers.
+            client.resetBasePositionAndOrientation(self.held, _FAR_AWAY, orientation)
+            client.performCollisionDetection()
             client.resetBasePositionAndOrientation(self.held, pose.position, pose.orientation)
             for hand in (start, end):
                 self.arm.carry(hand[:3, 3] - (*before, 0.0))

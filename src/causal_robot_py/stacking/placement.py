@@ -164,8 +164,10 @@ class Options:
             cvar = np.partition(self._margins, worst - 1, axis=1)[:, :worst].mean(axis=1)
             near = cvar >= cvar.max() - rule.cluster * min(self.top.size[:2]) / 2
         # Candidates that ring an unreachable placement have it as their centroid.
-        chosen = self.aims[near][:1] if self._unreachable else self.aims[near]
-        x, y = chosen.mean(axis=0).tolist()
+        aims = self.aims[near]
+        centroid = aims.mean(axis=0)
+        nearest = aims[np.linalg.norm(aims - centroid, axis=1).argmin()]
+        x, y = (nearest if self._unreachable else centroid).tolist()
         return x, y
 
     def decide(self, aim: Vector2, policy: Policy | Literal["told"]) -> Decision:
