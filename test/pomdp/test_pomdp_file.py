@@ -34,7 +34,7 @@ states: start T   # Names that are also keywords.
 values: cost discount: 9.5e-1
 T:*:*:* .5
 T: 0 : start : T 0
-T: 0 : start : start +1
+T: 0 : start : start : +1
 T: 0 : T
   0 1
 T: 2 : * reset

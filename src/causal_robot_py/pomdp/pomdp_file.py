@@ -133,6 +133,9 @@ class _Reader:
         axes, count = _AXES[keyword], 1
         while words[2 * count - 1 : 2 * count] == [":"]:
             count += 1
+        if count == len(axes) + 1 and len(words) == 2 * count - 1:
+            # POMDPFiles.jl writes a colon before the number too.
+            words, count = [*words[:-2], words[-1]], count - 1
         shape = [self.size(axis) for axis in axes]
         if not len(axes) - 2 <= count <= len(axes) or len(words) < 2 * count - 1:
             self.fail(f"{keyword} takes {len(axes) - 2} to {len(axes)} indices: {', '.join(axes)}")
