@@ -2,7 +2,7 @@
 
 python benchmarks/trials_gap.py FOLDER [TRIALS]
 
-The first 30% of the robot's trials feed the mitigations, and the rest judge them. Tables and models
+The robot's first 30 trials feed the mitigations, and the rest judge them. Tables and models
 are kept in the folder, so a run that was stopped goes on.
 """
 
@@ -19,7 +19,7 @@ from causal_robot_py.trials.simulate import Recipe, simulate
 from causal_robot_py.trials.trial_table import TrialTable
 
 SIMULATED = 100_000
-GIVEN = 0.3
+GIVEN = 30
 
 
 def trials(*arguments):
@@ -36,7 +36,7 @@ def learned(table, recipe):
 
 def part(path, start, stop):
     table = TrialTable(path)
-    places = np.arange(len(table)) / len(table)
+    places = np.arange(len(table))
     table.cells = table.cells.only((places >= start) & (places < stop))
     return table
 
@@ -55,7 +55,7 @@ def main():
         "--logs",
         folder / "logs",
     )
-    given, held = part(robot, 0, GIVEN), part(robot, GIVEN, 1)
+    given, held = part(robot, 0, GIVEN), part(robot, GIVEN, np.inf)
     noise = measured_noise(given)
     print(f"measured noise: {noise}")
     plain = learned(folder / "plain.csv", Recipe())

@@ -99,3 +99,8 @@ def test_a_long_table_names_the_line_of_its_fault(table, uneven):
 def test_gaps_are_read_where_they_are_allowed(table):
     read = table("x;y\n0,5 cm;1\n;1\nn/a;1\n2\n")
     assert read.lengths("x", gaps=True) == pytest.approx([0.005, nan, nan, 2], nan_ok=True)
+
+
+def test_words_in_a_table_with_gaps_are_not_its_cells(table):
+    rows = "1,2,3,on a robot\n1,,3,on a robot\n1,,,on a robot\n" * 3
+    assert table("a,b,c,source\n" + rows).names == ["a", "b", "c", "source"]

@@ -147,4 +147,5 @@ def _full_row(rows: Sequence[Row]) -> tuple[int, Row]:
     usual = max(counts, key=lambda width: (counts[width], width))
     header = next(row for row, width in zip(rows, widths, strict=True) if width >= usual)
     named = not all(NUMBER.fullmatch(plain(cell)) for cell in header[1][1:-1] or header[1])
-    return named * (usual > 1) * (counts[usual] + (header is rows[0])), header
+    alike = max(counts[usual], sum(len(cells) == len(header[1]) for _, cells in rows))
+    return named * (usual > 1) * (alike + (header is rows[0])), header
