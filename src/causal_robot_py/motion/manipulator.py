@@ -1,8 +1,6 @@
 """Running the stages on a robot, and picking up where an interrupted motion left off."""
 
-import math
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Callable
 from typing import Literal
 
 from causal_robot_py.core.errors import CausalRobotError, ErrorCode, InputError, unless_unreachable
@@ -13,39 +11,21 @@ from causal_robot_py.core.trajectory import Joints, Trajectory
 from causal_robot_py.files.robot import RobotProfile
 from causal_robot_py.files.settings import MotionSettings, Settings
 from causal_robot_py.motion.gaze import aim_head
-from causal_robot_py.motion.grasps import Grasp, grasps
+from causal_robot_py.motion.grasps import Grasp
+from causal_robot_py.motion.job_planner import Job, JobPlanner, point, unreachable
 from causal_robot_py.motion.limits import LimitGuard
-from causal_robot_py.motion.ports import ARRIVAL_TOLERANCE, Drive, Planner
-from causal_robot_py.motion.sight import Sight
-from causal_robot_py.motion.stages import STAGES, Plan, StagePlanner, after
+from causal_robot_py.motion.ports import Drive, Planner
+from causal_robot_py.motion.stages import STAGES, Plan, StagePlanner
 from causal_robot_py.motion.surroundings import Surroundings
 
 Report = Callable[[str], None]
 
-_HOLDING = ("lift", "carry", "lower")
 _UNSEEN_HEIGHT = 0.45
 """Blocks that the robot has not seen could stand this high on the table."""
 _GAZE_HEIGHT = 0.12
 _HEAD_CHECKS = 10
 _MAX_TARGET_TILT = 0.02
 _BLOCK_FIT = 0.003
-_NEARBY = 0.1
-_ELBOW_ROOM = 0.06
-_UNMOVED = 0.001
-
-_Request = tuple[Scene, Block, Pose]
-
-
-@dataclass
-class _Job:
-    """A pick and place under way."""
-
-    grasp: Grasp
-    target: Pose
-    stage: str
-    """The last one to start; `lift` as soon as the grasp is confirmed."""
-    paused_at: Joints | None = None
-    """Where the arm was left, if that stage ran to its end."""
 
 
 class Manipulator:
@@ -71,14 +51,11 @@ class Manipulator:
         self._planner = planner
         self._drive = drive
         self._stages = StagePlanner(planner, robot.gripper, settings)
-        sights = [Sight(planner, camera, room) for room in (_ELBOW_ROOM, 0.0)] if camera else []
-        self._best_first = [replace(self._stages, sight=sight) for sight in (*sights, None)]
-        self._showing = replace(self._stages, sight=sights[-1] if sights else None)
+        self._jobs = JobPlanner(robot, self._stages, camera, drive.raise_if_stopped)
         self._limits = LimitGuard(robot)
         self._blocks: dict[int, Block] = {}
-        self._job: _Job | None = None
+        self._job: Job | None = None
         self._has_used_hand = False
-        self._checked: tuple[Joints, _Request, tuple[Grasp, Plan]] | None = None
 
     @classmethod
     def for_settings(
@@ -95,8 +72,7 @@ class Manipulator:
     def check_reach(self, scene: Scene, block_id: int, target: Pose) -> None:
         """Raise unless the pick and place can be planned from where the arm is."""
         self._check(scene, target)
-        start, request = self._start(), (scene, scene.block(block_id), target)
-        self._checked = start, request, self._plan(start, *request)
+        self._plan(scene, block_id, target)
 
     def pick_and_place(
         self, scene: Scene, block_id: int, target: Pose, report: Report, stop_after: str = "retreat"
@@ -108,14 +84,13 @@ class Manipulator:
         job = self._job
         if job and job.grasp.block.id == block_id and self._can_go_on(job):
             self.see(scene)
-            plan = self._plan_onward(job, target)
+            plan = self._jobs.onward(self._start(), job, target, self._around(block_id))
         else:
-            block = scene.block(block_id)
-            self._check_hand_is_empty(block)
+            self._check_hand_is_empty(scene.block(block_id))
             self._put_down(report)
             self.see(scene)
-            grasp, plan = self._plan_or_reuse(self._start(), (scene, block, target))
-            job = _Job(grasp, target, "open")
+            grasp, plan = self._plan(scene, block_id, target)
+            job = Job(grasp, target, "open")
         job.target, job.paused_at = target, None
         wanted = STAGES[: STAGES.index(stop_after) + 1]
         self._run(job, {stage: plan[stage] for stage in wanted if stage in plan}, report)
@@ -143,16 +118,16 @@ class Manipulator:
                 report(name)
                 self._drive.follow(trajectory)
                 return
-        raise _unreachable(f"no collision-free motion to the {name} pose was found")
+        raise unreachable(f"no collision-free motion to the {name} pose was found")
 
     def look(self, report: Report) -> None:
         """Aim the head at the blocks, and at the one in the hand."""
         start = self._start()
-        point = (*self._table.focus, self._table.height + _GAZE_HEIGHT)
-        if self._job and self._job.stage in _HOLDING:
+        gaze = (*self._table.focus, self._table.height + _GAZE_HEIGHT)
+        if self._job and self._job.is_holding:
             x, y, z = self._job.target.position
-            point = ((x + point[0]) / 2, (y + point[1]) / 2, (z + point[2]) / 2)
-        goal = aim_head(self._planner, self._robot, start, point)
+            gaze = ((x + gaze[0]) / 2, (y + gaze[1]) / 2, (z + gaze[2]) / 2)
+        goal = aim_head(self._planner, self._robot, start, gaze)
         if any(abs(start[joint] - goal[joint]) > 0.01 for joint in goal):
             turn = self._stages.direct(start, goal, self._settings.speed)
             self._check_head(start, turn)
@@ -162,11 +137,10 @@ class Manipulator:
     def show(self, pose: Pose, report: Report) -> None:
         """Hold the block that is in the hand at `pose`, in the air, and look at it."""
         job = self._job
-        if not job or job.stage not in _HOLDING:
+        if not job or not job.is_holding:
             raise InputError("the hand holds no block to show")
         around = self._around(job.grasp.block.id)
-        if not (carry := self._showing.hold_at(self._start(), job.grasp, pose, around)):
-            raise _unreachable(f"the block in the hand cannot be shown at {_point(pose)}")
+        carry = self._jobs.showing(self._start(), job.grasp, pose, around)
         job.target, job.paused_at = pose, None
         self._run(job, {"carry": carry}, report)
         with unless_unreachable():
@@ -197,7 +171,7 @@ class Manipulator:
         rows = turn.positions[:: max(1, len(turn.times) // _HEAD_CHECKS)]
         for joints in (*(dict(zip(turn.joints, row, strict=True)) for row in rows), turn.end):
             if self._planner.collides(start | joints, nothing):
-                raise _unreachable("the arm is in the head's way; go to the ready pose first")
+                raise unreachable("the arm is in the head's way; go to the ready pose first")
 
     def _check_frame(self, scene: Scene) -> None:
         if scene.frame != self._robot.frame:
@@ -208,88 +182,21 @@ class Manipulator:
         if target.tilt > _MAX_TARGET_TILT:
             raise InputError("the target is tilted; a block can only be set down upright")
         if not self._table.holds(target.xy):
-            raise _unreachable(f"the target {_point(target)} is not over the table")
+            raise unreachable(f"the target {point(target)} is not over the table")
 
     def _around(self, without: int | None = None) -> Surroundings:
         return Surroundings.of(
             self._table, self._settings, (b for b in self._blocks.values() if b.id != without)
         )
 
-    def _plan_or_reuse(self, start: Joints, request: _Request) -> tuple[Grasp, Plan]:
-        """A placement is checked just before it is made, and need not be planned twice."""
-        checked, self._checked = self._checked, None
-        if checked and checked[1] == request:
-            then, _, planned = checked
-            if all(abs(start[joint] - then[joint]) < _UNMOVED for joint in self._robot.joints):
-                return planned
-        return self._plan(start, *request)
+    def _plan(self, scene: Scene, block_id: int, target: Pose) -> tuple[Grasp, Plan]:
+        others = (block for block in scene.blocks if block.id != block_id)
+        around = Surroundings.of(self._table, self._settings, others)
+        return self._jobs.whole(self._start(), scene.block(block_id), target, around)
 
-    def _plan(self, start: Joints, scene: Scene, block: Block, target: Pose) -> tuple[Grasp, Plan]:
-        if not block.resting:
-            raise _unreachable(f"block {block.id} does not lie flat")
-        around = Surroundings.of(
-            self._table, self._settings, (b for b in scene.blocks if b.id != block.id)
-        )
-        if not (candidates := list(grasps(block, self._robot.gripper))):
-            raise _unreachable(f"block {block.id} is too wide for the hand")
-        tried = picked = False
-        for stages in self._best_first:
-            for grasp in stages.placeable(start, self._heeding(candidates), target, around):
-                tried = True
-                for pick in stages.picks(start, grasp, around):
-                    picked = True
-                    for place in stages.places(after(start, pick), grasp, target, around):
-                        return grasp, pick | place
-                    break  # Another posture for the same grasp seldom helps the place.
-        failure = f"cannot be set down at {_point(target)}"
-        if tried and not picked:
-            failure = f"at {_point(block.pose)} cannot be picked up"
-        reason = "it is out of reach, or something is in the way"
-        raise _unreachable(f"block {block.id} {failure}: {reason}")
-
-    def _heeding(self, candidates: list[Grasp]) -> Iterator[Grasp]:
-        for grasp in candidates:
-            self._drive.raise_if_stopped()
-            yield grasp
-
-    def _is_paused_after(self, job: _Job, stage: str) -> bool:
-        """Whether that stage was the last to run, to its end, and the arm has not moved since."""
-        now, then = self._drive.positions(), job.paused_at
-        if job.stage != stage or then is None:
-            return False
-        return all(abs(now[j] - then[j]) < ARRIVAL_TOLERANCE for j in self._robot.arm.joints)
-
-    def _can_go_on(self, job: _Job) -> bool:
-        return job.stage in _HOLDING or self._is_paused_after(job, "approach")
-
-    def _plan_onward(self, job: _Job, target: Pose) -> Plan:
-        start, around = self._start(), self._around(job.grasp.block.id)
-        plan = None
-        if job.stage == "approach":
-            if not (taking := self._stages.close_on(start, job.grasp, around)):
-                raise _unreachable(f"block {job.grasp.block.id} cannot be lifted")
-            return taking | self._plan_from_hand(after(start, taking), job, target)
-        still_lowered = self._is_paused_after(job, "lower")
-        if job.stage == "lower" and job.paused_at and target == job.target:
-            # The caller may have measured the block as it hangs, so it must not be moved again.
-            if still_lowered and (plan := self._stages.let_go(start, job.grasp, target, around)):
-                return plan
-            job.paused_at = None
-            raise _unreachable(f"block {job.grasp.block.id} cannot be let go where it was lowered")
-        if still_lowered and math.dist(target.position, job.target.position) < _NEARBY:
-            plan = self._stages.shift(start, job.grasp, target, around)
-        return plan or self._plan_from_hand(start, job, target)
-
-    def _plan_from_hand(self, start: Joints, job: _Job, target: Pose) -> Plan:
-        around = self._around(job.grasp.block.id)
-        plan: Plan = {}
-        if self._stages.is_cramped(start, job.grasp, around):
-            lift = self._stages.lift(start, job.grasp, around)
-            plan = {"lift": lift} if lift else {}
-        for stages in self._best_first:
-            for place in stages.places(after(start, plan), job.grasp, target, around):
-                return plan | place
-        raise _unreachable(f"the block in the hand cannot be set down at {_point(target)}")
+    def _can_go_on(self, job: Job) -> bool:
+        now = self._drive.positions()
+        return job.is_holding or self._jobs.is_paused_after(job, "approach", now)
 
     def _put_down(self, report: Report) -> None:
         """End an interrupted job with the hand empty and clear of the blocks."""
@@ -298,8 +205,10 @@ class Manipulator:
             self._job = None
             return
         block, job.paused_at = job.grasp.block, None
-        if job.stage in _HOLDING:
-            plan = self._plan_from_hand(self._start(), job, block.pose)
+        if job.is_holding:
+            plan = self._jobs.from_hand(
+                self._start(), job.grasp, block.pose, self._around(block.id)
+            )
             job.target = block.pose
         else:
             start = self._start()
@@ -307,11 +216,11 @@ class Manipulator:
                 job.target = block.pose
             leaving = self._stages.let_go(start, job.grasp, job.target, self._around(block.id))
             if leaving is None:
-                raise _unreachable(f"the hand cannot draw back from block {block.id}")
+                raise unreachable(f"the hand cannot draw back from block {block.id}")
             plan = leaving
         self._run(job, plan, report)
 
-    def _run(self, job: _Job, plan: Plan, report: Report) -> None:
+    def _run(self, job: Job, plan: Plan, report: Report) -> None:
         for trajectory in plan.values():
             self._limits.check_motion(trajectory)
         self._job, block, self._has_used_hand = job, job.grasp.block, True
@@ -326,19 +235,19 @@ class Manipulator:
                 job.stage = "lift"
             elif stage == "release":
                 self._confirm_open(job)
-            elif stage in _HOLDING:
+            elif job.is_holding:
                 self._confirm_held(job, f"block {block.id} fell from the hand")
         job.paused_at = self._drive.positions()
         if job.stage == "retreat":
             self._job = None
 
-    def _confirm_open(self, job: _Job) -> None:
+    def _confirm_open(self, job: Job) -> None:
         """Fingers that jam miss their goal by less than any joint's tolerance."""
         if self._robot.gripper.gap_at(self._drive.positions()) < job.grasp.width + _BLOCK_FIT:
             message = f"the fingers did not open, and may still hold block {job.grasp.block.id}"
             raise CausalRobotError(message, ErrorCode.EXECUTION_FAILED)
 
-    def _confirm_held(self, job: _Job, failure: str) -> None:
+    def _confirm_held(self, job: Job, failure: str) -> None:
         gripper = self._robot.gripper
         gap = gripper.gap_at(self._drive.positions())
         if job.stage == "grasp" and gap > (job.grasp.width + gripper.widest) / 2:
@@ -348,11 +257,3 @@ class Manipulator:
             if job.stage != "grasp":
                 self._job = None
             raise CausalRobotError(failure, ErrorCode.GRASP_FAILED)
-
-
-def _unreachable(message: str) -> CausalRobotError:
-    return CausalRobotError(message, ErrorCode.UNREACHABLE)
-
-
-def _point(pose: Pose) -> str:
-    return "({:.3f}, {:.3f}, {:.3f})".format(*pose.position)

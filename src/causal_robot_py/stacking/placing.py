@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 from typing import NoReturn
 
-from causal_robot_py.core.errors import CausalRobotError, ErrorCode
+from causal_robot_py.core.errors import CausalRobotError, ErrorCode, unless_unreachable
 from causal_robot_py.core.events import (
     LookedAfterRelease,
     LookedBeforeRelease,
@@ -80,11 +80,17 @@ class Placing:
             self._move(self._block.pose)
             return None
         tower = tuple(map(self.scene.block, self.choice.decision.tower))
-        self._move(self._command)
+        self._let_go()
         if released := self._witness.glance(tower, None):
             scene_id = self._witness.record(released).id
             self._witness.log(LookedAfterRelease(block=self._block.id, scene_id=scene_id))
         return (*tower, self._block.at(self._aim()))
+
+    def _let_go(self) -> None:
+        with unless_unreachable():
+            self._move(self._command)
+            return
+        self._give_up("the hand found no way to draw back", ErrorCode.UNREACHABLE)
 
     def _look(self, *, may_correct: bool) -> Verdict:
         held = self._measure()
