@@ -27,7 +27,8 @@ class Peers:
 
     def __init__(self, node: Node) -> None:
         self.latch = RemoteAction(node, LatchScene, "latch_scene", timeout=30)
-        self.select = RemoteAction(node, SelectPlacement, "select_placement", timeout=30)
+        # The first goal ever to ask for despot waits for its search to be compiled.
+        self.select = RemoteAction(node, SelectPlacement, "select_placement", timeout=120)
         self.go_to = RemoteAction(node, GoToPose, "go_to_pose", timeout=_MOTION_SECONDS)
         self.pick = RemoteAction(node, PickAndPlace, "pick_and_place", timeout=_MOTION_SECONDS)
         self.recorder = RecorderWatch(node)

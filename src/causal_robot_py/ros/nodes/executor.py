@@ -16,6 +16,7 @@ from causal_robot_py.core.events import ArmStopped
 from causal_robot_py.core.scene import Block, Scene
 from causal_robot_py.core.transforms import to_pose
 from causal_robot_py.files.robot import load_robot
+from causal_robot_py.motion.inverse_kinematics import warm_up
 from causal_robot_py.motion.manipulator import Manipulator, Report
 from causal_robot_py.motion.ports import Drive, Planner
 from causal_robot_py.motion.rehearsal import Rehearsal
@@ -41,6 +42,7 @@ class ExecutorNode(SuiteNode):
         # A stop must not queue behind the planning thread for the interpreter's default 5 ms.
         sys.setswitchinterval(0.0005)
         self._robot, safety = load_robot(self.settings.robot), self.settings.safety
+        warm_up()
         feed = JointFeed(self, self._robot, safety.joint_state_timeout)
         self._drive = RosDrive(self, self._robot, feed)
         # Between its motions a tower is under way all the same, so `task` must hear of each stop.

@@ -21,7 +21,7 @@ class InferenceNode(SuiteNode):
         super().__init__(name)
         own, side = self.settings.model, self.settings.blocks.size
         self._model = load_model(own) if own else one_block_model(side, self.settings.noise)
-        warm_up("despot")
+        warm_up(self.settings.policy)
         self.actions.serve(PredictStability, "predict_stability", self._predict)
         self.actions.serve(CausalQuery, "causal_query", self._query)
         self.actions.serve(SelectPlacement, "select_placement", self._select)
