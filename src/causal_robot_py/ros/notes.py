@@ -28,7 +28,7 @@ class Notes:
             if not 0 < len(given.strip()) <= most:
                 raise InputError(f"a note needs {what}, of 1 to {most} characters")
         client, stamp = self._client, None
-        client.recorder.require(threading.Event())
+        client.recorder.require_alive(threading.Event())
         if client.node.count_publishers("/clock"):  # The other events are on simulated time.
             tick = client.receive(Clock, "/clock", qos_profile_sensor_data, timeout=3)
             stamp = tick and tick.clock

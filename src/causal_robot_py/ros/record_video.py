@@ -20,6 +20,8 @@ _MOVED = 0.005
 _LINGER_SECONDS = 1.0
 """A tower may fall just after the arm has come to rest."""
 _SILENCE_SECONDS = 3.0
+_STALL_SECONDS = 10.0
+"""Missing joint states do not show a rest: a simulator sends none while it renders."""
 _DEPTH = 5
 
 
@@ -33,23 +35,24 @@ class Video:
         self._joints = {*robot.arm.joints, *robot.gripper.joints}
         self._period = 1 / rate
         self._rested_at: dict[str, float] = {}
-        self._last_motion = self._last_frame = self._due = -math.inf
+        self._last_state = self._last_motion = self._last_frame = self._due = -math.inf
         self._subscription: Any = None
 
     def hear_joints(self, data: bytes) -> None:
         """Take in a serialised joint state."""
-        state = deserialize_message(data, JointState)
+        state, self._last_state = deserialize_message(data, JointState), time.monotonic()
         for name, position in zip(state.name, state.position, strict=False):
             counts = name in self._joints and math.isfinite(position)
             if counts and abs(position - self._rested_at.setdefault(name, position)) > _MOVED:
-                self._rested_at[name], self._last_motion = position, time.monotonic()
+                self._rested_at[name], self._last_motion = position, self._last_state
 
     def update(self) -> None:
         """Begin or cease to listen."""
         node, topic, now = self._node, self._topic, time.monotonic()
-        is_moving = now - self._last_motion < _LINGER_SECONDS
+        heard = max(self._last_state, now - _STALL_SECONDS)
+        is_moving = heard - self._last_motion < _LINGER_SECONDS
         # The camera may have come up since, with another reliability, or the link have stalled.
-        is_silent = now - self._last_frame > _SILENCE_SECONDS
+        is_silent = heard - self._last_frame > _SILENCE_SECONDS
         if self._subscription and (is_silent or not is_moving):
             node.destroy_subscription(self._subscription)
             self._subscription = None

@@ -30,14 +30,18 @@ class RecorderWatch:
 
     def require(self, cancelled: threading.Event) -> None:
         """Return once it says that a placement may start, or raise."""
+        self.require_alive(cancelled)
+        if self.refusal:
+            raise CausalRobotError(self.refusal, ErrorCode.NOT_RECORDING)
+
+    def require_alive(self, cancelled: threading.Event) -> None:
+        """Return once it speaks, or raise. A nearly full disk still has room for events."""
         asked = time.monotonic()
         while self._heard < asked:  # It may have died since it last spoke.
             if cancelled.wait(0.01):
                 raise CancelledError
             if time.monotonic() > asked + _PATIENCE_SECONDS:
                 raise CausalRobotError("the black box is not recording", ErrorCode.NOT_RECORDING)
-        if self.refusal:
-            raise CausalRobotError(self.refusal, ErrorCode.NOT_RECORDING)
 
     def _hear(self, status: RecorderStatus) -> None:
         self.bag, self.free_bytes, self.refusal = status.bag, status.free_bytes, status.refusal
