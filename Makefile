@@ -10,7 +10,8 @@ demo: $(INSTALLED)
 	$(BIN)/causal-robot demo $(ARGS)
 
 test: $(INSTALLED)
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/python test/compile_kernels.py
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses=2 $(ARGS)
 
 test-gazebo: $(INSTALLED) $(GAZEBO)/.installed
 	CAUSAL_ROBOT_GAZEBO=$(GAZEBO) $(BIN)/pytest test/gazebo $(ARGS)

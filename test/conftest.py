@@ -20,6 +20,23 @@ os.environ["XDG_CONFIG_HOME"] = os.environ["XDG_CACHE_HOME"] = _HOME.name
 if not (find_spec("rclpy") and find_spec("roboplan")):
     collect_ignore = ["bringup", "console", "gazebo", "launch", "motion", "moveit", "ros", "sim"]
 
+# These load the machine most, or have watchdogs that a loaded one can trip. They take turns.
+_ONE_AT_A_TIME = (
+    "test/bringup/",
+    "test/console/test_console.py",
+    "test/ros/test_perception_node.py",
+    "test/ros/test_safety.py",
+)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """A file stays on one worker, to share its fixtures. The longest group starts first."""
+    items.sort(key=lambda item: not item.nodeid.startswith(_ONE_AT_A_TIME))
+    for item in items:
+        group = "in_turn" if item.nodeid.startswith(_ONE_AT_A_TIME) else item.path.stem
+        item.add_marker(pytest.mark.xdist_group(group))
+
 
 def pytest_addoption(parser):
     parser.addoption("--reference", type=Path, help="folder of inputs with known answers")

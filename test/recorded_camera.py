@@ -51,10 +51,10 @@ def profile_with(folder, **camera):
 class RecordedCamera:
     """Set the attributes at any time. Each function takes the number of a frame."""
 
-    def __init__(self, client, process, profile):
+    def __init__(self, client, process, profile, calibrated):
         self.client, self.process, self.profile = client, process, profile
         self.image = None
-        self.info = camera_info()
+        self.info = camera_info() if calibrated else None
         self.links = lambda frame: [(HEAD, "base_footprint", OPTICAL)]
         self.delay = 0
         """How many frames an image lags behind tf."""
@@ -100,12 +100,12 @@ class RecordedCamera:
 
 
 @contextmanager
-def perception_node(folder, parameters):
+def perception_node(folder, parameters, calibrated=True):
     settings = Settings.from_parameters(parameters)
     with run_simulation(settings, folder, only=["perception"]) as running, connect() as client:
         wait_for(lambda: running.supervisor.check() or client.latch.is_served, 180)
         process = running.supervisor.processes["perception"]
-        camera = RecordedCamera(client, process, load_robot(settings.robot).camera)
+        camera = RecordedCamera(client, process, load_robot(settings.robot).camera, calibrated)
         try:
             yield camera
         finally:

@@ -10,9 +10,10 @@ from pathlib import Path
 import cv2
 import pytest
 from rosbags.highlevel import AnyReader
-from simulated import COMMAND, run
+from simulated import COMMAND, NO_VIDEO, run
 
 from causal_robot_py.blackbox.reader import read_episode, read_events
+from causal_robot_py.bringup.nodes import NODES
 
 LAB_SHELL = {
     "ROS_DOMAIN_ID": "7",
@@ -24,9 +25,11 @@ LAB_SHELL = {
 
 @pytest.fixture
 def start_demo(tmp_path):
-    started = []
+    started, no_video = [], tmp_path / "no_video.yaml"
+    no_video.write_text(json.dumps(NO_VIDEO))
 
-    def start(*arguments, shell=None):
+    def start(*arguments, shell=None, video=False):
+        arguments += () if video else ("--params-file", no_video)
         demo = subprocess.Popen(
             [*COMMAND, "demo", "--json", "--out", str(tmp_path), *map(str, arguments)],
             env=os.environ | (shell or {}),
@@ -55,7 +58,7 @@ def nodes_in_mid_motion(demo):
     assert any("carry" in line for line in demo.stderr)
     children = Path(f"/proc/{demo.pid}/task/{demo.pid}/children").read_text().split()
     nodes = {Path(f"/proc/{pid}/cmdline").read_text().split("\0")[4]: int(pid) for pid in children}
-    assert len(nodes) == 7
+    assert set(nodes) == set(NODES)
     return nodes
 
 
@@ -75,7 +78,7 @@ def topics_in(bag):
 
 
 def test_two_demos_at_once_one_stands_and_one_falls(start_demo):
-    steady = start_demo("--blocks", 3, "--seed", 4, shell=LAB_SHELL)
+    steady = start_demo("--blocks", 3, "--seed", 4, shell=LAB_SHELL, video=True)
     slipping = start_demo("--placement-error", 0.06, 0, shell=LAB_SHELL)
     stood, fell = result_of(steady), result_of(slipping)
 

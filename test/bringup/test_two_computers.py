@@ -9,7 +9,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 
 import pytest
-from simulated import COMMAND
+from simulated import COMMAND, NO_VIDEO
 
 from causal_robot_py.blackbox.reader import read_episode, read_events
 from causal_robot_py.bringup.isolation import local_environment
@@ -117,7 +117,7 @@ def clock_ahead_by(seconds, folder):
 
 
 def settings_in(folder):
-    return simulation_settings(None, {"sim.blocks": 2, "blackbox.folder": str(folder)})
+    return simulation_settings(None, NO_VIDEO | {"sim.blocks": 2, "blackbox.folder": str(folder)})
 
 
 @pytest.mark.parametrize("skew", [0.0, 0.5])

@@ -47,7 +47,7 @@ MODEL = f"{Path(__file__).parents[2]}/examples/pouring.py:model"
 @pytest.fixture(scope="module")
 def suite(tmp_path_factory):
     settings = {"sim.blocks": 4, "sim.max_speed": 8.0, "model": MODEL}
-    with running_suite(tmp_path_factory.mktemp("suite"), settings) as suite:
+    with running_suite(tmp_path_factory.mktemp("suite"), settings, NODES) as suite:
         yield suite
 
 
@@ -124,7 +124,7 @@ def test_bad_goals_get_named_errors_and_the_nodes_live(client):
         (client.select, SelectPlacement.Goal(scene=scene, policy="best"), invalid, "'best'"),
         (client.predict, PredictStability.Goal(scene=broken), invalid, "finite"),
         (client.query, CausalQuery.Goal(target="nothing"), invalid, "nothing"),
-        (client.go_to, GoToPose.Goal(name="wave"), invalid, "stow, ready and look"),
+        (client.go_to, GoToPose.Goal(name="wave"), invalid, "stow, ready, look and show"),
         (client.pick, PickAndPlace.Goal(scene=scene, block=1), ErrorCode.UNREACHABLE, "table"),
         (client.explainer, Explain.Goal(question="how"), invalid, "'how'"),
         (client.build_tower, BuildTower.Goal(base=0, queue=[1, 1]), invalid, "twice"),

@@ -55,8 +55,8 @@ class TestARawCameraOnTheHead:
     @pytest.fixture(scope="class")
     @classmethod
     def node(cls, tmp_path_factory):
-        with perception_node(tmp_path_factory.mktemp("raw"), {"table.height": TABLE}) as camera:
-            camera.info = None
+        folder = tmp_path_factory.mktemp("raw")
+        with perception_node(folder, {"table.height": TABLE}, calibrated=False) as camera:
             yield camera
 
     @pytest.fixture
