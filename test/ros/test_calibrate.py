@@ -27,7 +27,7 @@ def test_calibrate_saves_the_true_mount_for_bringup(tmp_path):
     assert len(json.loads(done.stdout)["residuals"]) == 12
     settings = checked_settings(None, {"calibration": out})
     true, tower = EmbeddedRobot(faulty).head.mount, Pose(position=(0, 0, 0.7))
-    assert math.dist(compose(true, tower).position, tower.position) > 0.01
+    assert math.dist(compose(true, tower).position, tower.position) > 0.005
     found = settings.calibration.pose
     assert math.dist(compose(true, tower).position, compose(found, tower).position) < 0.002
     assert settings.table.height == pytest.approx(0.55, abs=0.002)

@@ -114,8 +114,8 @@ class Procedure:
         for number in range(count):
             self._report(f"setting the cube down, {number + 1} of {count}")
             angle = math.tau * number * 3 / 8
-            offset = np.multiply(_SET_DOWN, (math.cos(angle), math.sin(angle)))
-            target = self._on_table(*(self._home.xy + offset), 0.3 * math.sin(angle))
+            x, y = self._home.xy + np.multiply(_SET_DOWN, (math.cos(angle), math.sin(angle)))
+            target = self._on_table(x, y, 0.3 * math.sin(angle))
             # The executor still has the table at the height that it was told.
             lying = self._scene(self._on_table(*now.xy, _heading(now)))
             with unless_unreachable():

@@ -101,7 +101,7 @@ def _locate(
         if each.decision.block == block.id and (each.judgement or each is step)
     ][-1:]
     if block.id == step.decision.block:
-        best, *others = *_landing(step, tower), *aims
+        best, *others = _landing(step, tower) + aims
         return best.fused_with(others), None
     deciding, earlier = sighting(block, noise), list(_earlier_sightings(block.id, steps))
     if block.remembered and earlier:

@@ -97,7 +97,7 @@ class Renderer:
                 self._cubes[block.id], block.pose.position, block.pose.orientation
             )
         whole = Window(0, 0, lens.width, lens.height)
-        view = np.linalg.inv(to_matrix(camera))
+        view: Transform = np.asarray(np.linalg.inv(to_matrix(camera)), np.float64)
         if smooth:
             return self._draw(view, lens, whole, _OVERSAMPLING)
         image = self._draw(view, lens, whole, 1)

@@ -5,7 +5,6 @@ and aim by where blocks are first seen over or on the tower.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -81,10 +80,11 @@ def _command(step: Step) -> Vector2:
 
 def _first_looks(steps: Sequence[Step]) -> Iterator[tuple[Step, Block]]:
     """Each block that was seen in the hand before any correction."""
-    for previous, step in pairwise([None, *steps]):
-        corrected = previous and previous.looks and previous.looks[-1].report.verdict == "correct"
-        if step.looks and step.looks[0].report.measured and not corrected:
+    corrected = False
+    for step in (step for step in steps if step.looks):
+        if step.looks[0].report.measured and not corrected:
             yield step, step.looks[0].scene.block(step.decision.block)
+        corrected = step.looks[-1].report.verdict == "correct"
 
 
 def _seen_twice(step: Step) -> list[tuple[Block, Block]]:

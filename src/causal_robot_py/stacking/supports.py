@@ -69,7 +69,7 @@ def _supports(block: Block, scene: Scene, ids: Iterator[int]) -> Iterator[Block]
             pose=Pose.upright(x * further, y * further, z - height, block.pose.yaw),
             size=block.size,
             mass=block.mass,
-            covariance=covariance,
+            covariance=tuple(covariance),
             remembered=True,
         )
         yield block
