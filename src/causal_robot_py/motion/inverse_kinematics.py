@@ -102,6 +102,6 @@ def _error(pose: Transform, goal: Transform) -> tuple[Positions, bool]:
 @numba.njit(cache=True, nogil=True)
 def _largest(values: Positions) -> float:
     largest = 0.0
-    for index in range(len(values)):
-        largest = max(largest, abs(values[index]))
+    for value in values:
+        largest = max(largest, abs(float(value)))
     return largest
