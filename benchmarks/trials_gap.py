@@ -18,7 +18,6 @@ from causal_robot_py.trials.model import Model
 from causal_robot_py.trials.simulate import Recipe, simulate
 from causal_robot_py.trials.trial_table import TrialTable
 
-SIMULATED = 100_000
 GIVEN = 30
 
 
@@ -26,10 +25,10 @@ def trials(*arguments):
     assert run(["trials", *map(str, arguments)]) == 0
 
 
-def learned(table, recipe):
+def learned(table, count, recipe):
     model = table.with_suffix(".bif")
     if not model.exists():
-        simulate(table, SIMULATED, recipe)
+        simulate(table, count, recipe)
         trials("learn", table, "--out", model, "--bins", 7, "--smooth")
     return Model.load(model)
 
@@ -58,8 +57,8 @@ def main():
     given, held = part(robot, 0, GIVEN), part(robot, GIVEN, np.inf)
     noise = measured_noise(given)
     print(f"measured noise: {noise}")
-    plain = learned(folder / "plain.csv", Recipe())
-    noisy = learned(folder / "noisy.csv", Recipe(noise=noise))
+    plain = learned(folder / "plain.csv", 100_000, Recipe())
+    noisy = learned(folder / "noisy.csv", 50_000, Recipe(noise=noise))
     cases = {
         "as learned": (plain, TrialTable(robot)),
         "as learned, held out": (plain, held),
