@@ -2,6 +2,7 @@
 
 from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
 import pytest
 from simulated import running_suite
 from std_srvs.srv import Trigger
@@ -14,6 +15,7 @@ from causal_robot_py.core.errors import ErrorCode
 from causal_robot_py.ros import convert, qos
 from causal_robot_py.ros.spinning import call_service
 
+RETREAT = 0.1
 CODES = {
     "cancel": ErrorCode.CANCELLED,
     "run-stop": ErrorCode.STOPPED,
@@ -82,8 +84,12 @@ def test_a_dry_run_shows_the_motion_and_makes_none(tmp_path):
         shown = rig.client.receive(MarkerArray, "markers", qos.LATEST, 10)
         markers = {marker.ns: marker for marker in shown.markers}
         assert markers["target"].pose.position.y == rig.other_spot.position[1]
-        end = markers["hand_path"].points[-1]
-        assert (end.x, end.y) == pytest.approx(rig.other_spot.xy, abs=0.01)
+        # The hand backs straight away from the target, at whatever tilt it holds the block.
+        path = np.array([(point.x, point.y, point.z) for point in markers["hand_path"].points])
+        back = path[np.linalg.norm(path - path[-1], axis=1) > 0.05][-1] - path[-1]
+        reach = RETREAT + np.linalg.norm(rig.robot.gripper.grip.position)
+        left = path[-1] + reach * back / np.linalg.norm(back)
+        assert left == pytest.approx(rig.other_spot.position, abs=0.01)
         assert_stays_still(rig)
         for joint, stowed in rig.robot.arm.pose("stow").items():
             assert rig.feed.positions[joint] == pytest.approx(stowed, abs=0.001)

@@ -95,7 +95,7 @@ def _error(pose: Transform, goal: Transform) -> tuple[Positions, bool]:
         j, k = (i + 1) % 3, (i + 2) % 3
         error[i] = goal[i, 3] - pose[i, 3]
         error[i + 3] += (goal[k, axis] * pose[j, axis] - goal[j, axis] * pose[k, axis]) / 2
-        trace += goal[i, axis] * pose[i, axis]
+        trace += float(goal[i, axis] * pose[i, axis])
     return error, trace > 1
 
 
