@@ -7,9 +7,9 @@ from pathlib import Path
 from causal_robot_py.blackbox.reader import Log
 from causal_robot_py.core.episode import Episode
 from causal_robot_py.core.events import OperatorNoted
+from causal_robot_py.files.spreadsheet import as_text
 
 _COLUMNS = ("episode", "started", "outcome", "steps", "robot", "operator", "notes")
-_FORMULA_SIGNS = tuple("=+-@\uff1d\uff0b\uff0d\uff20")
 
 
 def write_episode_table(log: Log, path: Path) -> None:
@@ -22,12 +22,7 @@ def write_episode_table(log: Log, path: Path) -> None:
         said = "\n".join(f"{note.operator}: {note.text}" for note in notes)
         started = datetime.fromtimestamp(summary.started, timezone.utc).isoformat("T", "seconds")
         cells = (summary.id, started, summary.outcome, str(summary.steps), *who, said)
-        rows.append([_as_text(cell) for cell in cells])
+        rows.append([as_text(cell) for cell in cells])
     # The byte-order mark tells a spreadsheet that this is UTF-8.
     with path.open("x", newline="", encoding="utf-8-sig") as file:
         csv.writer(file, quoting=csv.QUOTE_ALL).writerows([_COLUMNS, *rows])
-
-
-def _as_text(cell: str) -> str:
-    """A spreadsheet would run a cell that begins like a formula."""
-    return f"'{cell}" if cell.lstrip().startswith(_FORMULA_SIGNS) else cell

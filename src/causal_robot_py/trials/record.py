@@ -12,9 +12,9 @@ from causal_robot_py.core.episode import Episode, Step
 from causal_robot_py.core.events import TrialOrdered
 from causal_robot_py.core.pose import Pose, Vector3
 from causal_robot_py.core.scene import Block
+from causal_robot_py.files.spreadsheet import as_text
 from causal_robot_py.trials import cubes
 from causal_robot_py.trials.plan import Order
-from causal_robot_py.trials.spreadsheet import as_text
 
 HEADINGS = (*cubes.LENGTHS, *cubes.OUTCOMES, *cubes.RECORD_KEEPING)
 

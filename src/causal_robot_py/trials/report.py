@@ -10,7 +10,7 @@ from typing import Any
 import matplotlib
 from matplotlib.figure import Figure
 
-from causal_robot_py.trials.spreadsheet import as_text
+from causal_robot_py.files.spreadsheet import as_text
 
 Row = Mapping[str, object]
 

@@ -3,4 +3,5 @@
 
 def as_text(cell: object) -> object:
     """The cell, marked as text if it would otherwise run as a formula."""
-    return f"'{cell}" if isinstance(cell, str) and cell.startswith((*"=+-@\t\r",)) else cell
+    is_formula = isinstance(cell, str) and cell.lstrip(" ").startswith((*"=+-@\t\r\n",))
+    return f"'{cell}" if is_formula else cell
