@@ -81,7 +81,8 @@ class SimNode(SuiteNode):
 
     def _head_camera(self) -> _Camera:
         camera = self._robot.camera
-        publisher = self.create_publisher(Image, camera.image, 1)
+        # Over a network, a frame must stay here until its lost fragments have been sent again.
+        publisher = self.create_publisher(Image, camera.image, 30)
         return _Camera(publisher, camera.frame, partial(self._head.capture, self._world))
 
     def _overview_camera(self) -> _Camera:
