@@ -80,7 +80,8 @@ class Report:
 
     def _section(self, name: str, heading: str, numbers: Sequence[Row], kinds: list[str]) -> None:
         with (self._folder / f"{name}.csv").open("w", newline="", encoding="utf-8") as file:
-            lines = [*([*row] for row in numbers[:1]), *([*row.values()] for row in numbers)]
+            lines: list[list[object]] = [[*row] for row in numbers[:1]]
+            lines += [[*row.values()] for row in numbers]
             csv.writer(file).writerows(map(as_text, cells) for cells in lines)
         links = " ".join(f'<a href="{name}.{kind}">{kind.upper()}</a>' for kind in kinds)
         image = f'<img src="{name}.svg" alt="{escape(heading)}">' if "svg" in kinds else ""

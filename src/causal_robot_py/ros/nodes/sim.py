@@ -32,8 +32,9 @@ from causal_robot_py.sim.world import TICK, World
 _PERIOD = 0.025
 _GRACE = 0.1
 """After a command, time keeps its pace so long, for the other controllers' parts to arrive."""
-_FRAME_GAP = 0.1
-"""Real seconds between frames; while the robot moves, rendering gets a tenth of the time."""
+_FRAME_GAP = 0.3
+"""Real seconds between frames. Over a network, lost parts of one are sent again in this time."""
+_MOVING_FRAME_GAP = 0.5
 
 
 @dataclass
@@ -81,8 +82,7 @@ class SimNode(SuiteNode):
 
     def _head_camera(self) -> _Camera:
         camera = self._robot.camera
-        # Over a network, a frame must stay here until its lost fragments have been sent again.
-        publisher = self.create_publisher(Image, camera.image, 30)
+        publisher = self.create_publisher(Image, camera.image, 1)
         return _Camera(publisher, camera.frame, partial(self._head.capture, self._world))
 
     def _overview_camera(self) -> _Camera:
@@ -126,7 +126,7 @@ class SimNode(SuiteNode):
             self._publish_state()
             for controller in self._controllers:
                 controller.update()
-            gap = max(5 * _FRAME_GAP, 10 * self._render_seconds) if hurrying else _FRAME_GAP
+            gap = max(_MOVING_FRAME_GAP, 10 * self._render_seconds) if hurrying else _FRAME_GAP
             if now - self._last_frame > gap:
                 self._render()
 
