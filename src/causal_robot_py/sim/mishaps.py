@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from causal_robot_py.core.pose import Pose, Vector2
+from causal_robot_py.core.pose import Pose, Quaternion, Vector2, Vector3
 from causal_robot_py.core.transforms import Transform, to_matrix, to_pose
 from causal_robot_py.files.robot import GripperProfile
 from causal_robot_py.files.sim_settings import SimSettings
@@ -68,6 +68,8 @@ class Mishaps:
     def before_opening(self) -> None:
         """From now on, a block that loses touch with the fingers has been let go."""
         self._closed = False
+        if self.held is not None:
+            self._grip_afresh(self.held, *self._client.getBasePositionAndOrientation(self.held))
 
     def each_step(self, now: float) -> None:
         """Call before each step of the physics."""
@@ -102,14 +104,17 @@ class Mishaps:
             position, orientation = client.getBasePositionAndOrientation(self.held)
             block = to_matrix(Pose(position=position, orientation=orientation))
             pose = to_pose(end @ np.linalg.solve(start, block))
-            # Contacts that outlive a leap keep their old directions, and jam the fingers.
-            client.resetBasePositionAndOrientation(self.held, _FAR_AWAY, orientation)
-            client.performCollisionDetection()
-            client.resetBasePositionAndOrientation(self.held, pose.position, pose.orientation)
+            self._grip_afresh(self.held, pose.position, pose.orientation)
             for hand in (start, end):
                 self.arm.carry(hand[:3, 3] - (*before, 0.0))
             self.arm.pause()
         self._shift_arm(self.arm.offset - before)
+
+    def _grip_afresh(self, body: int, position: Vector3, orientation: Quaternion) -> None:
+        """Bullet's old contacts keep their directions as the hand turns, and jam the fingers."""
+        self._client.resetBasePositionAndOrientation(body, _FAR_AWAY, orientation)
+        self._client.performCollisionDetection()
+        self._client.resetBasePositionAndOrientation(body, position, orientation)
 
     def _shift_arm(self, by: Vector) -> None:
         if by.any():
