@@ -257,7 +257,7 @@ def test_a_model_of_ones_own_answers_queries_and_explains_its_events(client):
     values = {"vessel": 2, "fast": 0, "glare": 0, "bumped": 1, "spilled": 1}
     pour = ModelObserved(values=values, outcome="spilled")
     events = on_spin_thread(client.node, client.node.create_publisher, Event, "events", qos.EVENTS)
-    wait_for(lambda: events.get_subscription_count() == 2)
+    wait_for(lambda: events.get_subscription_count() == 3)  # Explainer, recorder and viewer.
     events.publish(Event(episode="pour", kind=pour.kind, payload=pour.model_dump_json()))
     blame = client.explain(Question(), "pour").responsibility
     assert max(blame, key=blame.get) == "bumped"

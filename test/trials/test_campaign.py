@@ -92,7 +92,7 @@ def test_a_row_has_what_was_commanded_measured_and_seen(campaign):
     stood, fell, _ = sorted(read(campaign[0]), key=lambda row: (row["policy"], row["group"]))
     measured = [float(stood[name]) for name in LENGTHS]
     assert measured == pytest.approx([0.01, 0, 0.005, 0, -0.01, 0.01], abs=0.003)
-    assert float(stood["xOff1Landed"]) - measured[0] == pytest.approx(0.004, abs=0.002)
+    assert float(stood["xOff1Landed"]) == pytest.approx(0.01 + 0.004, abs=0.0015)
     assert (stood["onTop2"], stood["onTop2Camera"], stood["review"]) == ("1", "1", "confirmed")
     assert (fell["onTop1"], fell["onTop2"], fell["xOff2"], fell["dropOff2Commanded"]) == (
         "0",
