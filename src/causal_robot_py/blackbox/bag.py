@@ -13,9 +13,9 @@ import yaml
 from causal_robot_py.blackbox import mcap_records, sqlite_file
 from causal_robot_py.blackbox.compression import ZSTD_MAGIC, expand_stream
 from causal_robot_py.blackbox.mcap_file import McapFile, Wanted
-from causal_robot_py.blackbox.records import DamagedError, Record, later_format
+from causal_robot_py.blackbox.records import DamagedError, Record
 from causal_robot_py.blackbox.sqlite_file import SqliteFile
-from causal_robot_py.core.errors import InputError
+from causal_robot_py.core.errors import InputError, later_format
 
 BagFile = McapFile | SqliteFile
 

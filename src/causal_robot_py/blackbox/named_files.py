@@ -7,8 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from causal_robot_py.blackbox.own_events import FileUsed
-from causal_robot_py.files.resources import resource_folder
-from causal_robot_py.files.robot import load_robot
+from causal_robot_py.files.robot import load_robot, profile_path
 from causal_robot_py.files.settings import Settings
 
 MAX_BYTES = 1_000_000
@@ -28,8 +27,7 @@ def named_files(settings: Settings, sections: Collection[str]) -> Iterator[FileU
 
 def _paths(settings: Settings, sections: Collection[str]) -> Iterator[tuple[str, Path]]:
     if "robot" in sections:
-        built_in = resource_folder("config") / "robots" / f"{settings.robot}.yaml"
-        yield "robot", built_in if built_in.is_file() else Path(settings.robot).expanduser()
+        yield "robot", profile_path(settings.robot)
         yield "robot", load_robot(settings.robot).urdf
     if "model" in sections and (source := settings.model.rpartition(":")[0]):
         if not source.endswith(".py"):

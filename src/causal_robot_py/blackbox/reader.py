@@ -9,9 +9,9 @@ from causal_robot_py.blackbox.bag import Bag, BagFile
 from causal_robot_py.blackbox.envelopes import heading_of, picture_of, stamp_of, to_event
 from causal_robot_py.blackbox.index import Index, index_of
 from causal_robot_py.blackbox.own_events import Recording, decode_as
-from causal_robot_py.blackbox.records import EVENT_TYPE, DamagedError, Record, later_format
+from causal_robot_py.blackbox.records import EVENT_TYPE, DamagedError, Record
 from causal_robot_py.core.episode import Episode, choose_episode
-from causal_robot_py.core.errors import InputError
+from causal_robot_py.core.errors import InputError, later_format
 from causal_robot_py.core.events import FORMAT_VERSION, Event
 from causal_robot_py.core.scene import Scene
 

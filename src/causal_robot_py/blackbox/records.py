@@ -22,14 +22,6 @@ class DamagedError(InputError):
     """Stored bytes make no sense, and not just because they end early."""
 
 
-def later_format(what: object, version: object, known: object) -> InputError:
-    """The refusal of what a later release wrote."""
-    return InputError(
-        f"{what} has format version {version}, and this release reads up to {known}; "
-        "upgrade causal_robot"
-    )
-
-
 @dataclass(frozen=True)
 class Topic:
     """A recorded topic, with the text that defines its type."""

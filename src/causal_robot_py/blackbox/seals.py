@@ -13,7 +13,8 @@ from pydantic import ValidationError
 from causal_robot_py.blackbox.envelopes import seal_fields
 from causal_robot_py.blackbox.keys import is_signed, public_hex
 from causal_robot_py.blackbox.own_events import Lasting
-from causal_robot_py.blackbox.records import SEAL_TYPE, DamagedError, Record, later_format
+from causal_robot_py.blackbox.records import SEAL_TYPE, DamagedError, Record
+from causal_robot_py.core.errors import later_format
 
 FORMAT_VERSION = 1
 

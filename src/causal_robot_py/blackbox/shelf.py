@@ -2,7 +2,6 @@
 
 import fcntl
 import itertools
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -12,7 +11,7 @@ from causal_robot_py.blackbox.envelopes import heading_of, to_event
 from causal_robot_py.blackbox.own_events import PreviousLog, Recording, decode_as
 from causal_robot_py.blackbox.records import EVENT_TYPE, SEAL_TYPE
 from causal_robot_py.blackbox.seals import Seal
-from causal_robot_py.blackbox.writer import BagWriter
+from causal_robot_py.blackbox.writer import BagWriter, opened_folder
 from causal_robot_py.core.errors import InputError
 
 
@@ -28,7 +27,7 @@ def new_bag(folder: Path, name: str) -> BagWriter:
 @contextmanager
 def holding(bag: Path) -> Iterator[None]:
     """Mark a bag as being written. The kernel lifts the mark however its holder dies."""
-    with _opened(bag) as descriptor:
+    with opened_folder(bag) as descriptor:
         fcntl.flock(descriptor, fcntl.LOCK_EX)
         yield
 
@@ -108,16 +107,7 @@ def _is_ours(path: Path) -> bool:
 
 
 def _is_idle(bag: Path) -> bool:
-    with _opened(bag) as descriptor, suppress(BlockingIOError):
+    with opened_folder(bag) as descriptor, suppress(BlockingIOError):
         fcntl.flock(descriptor, fcntl.LOCK_SH | fcntl.LOCK_NB)
         return True
     return False
-
-
-@contextmanager
-def _opened(folder: Path) -> Iterator[int]:
-    descriptor = os.open(folder, os.O_RDONLY)
-    try:
-        yield descriptor
-    finally:
-        os.close(descriptor)

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from causal_robot_py.blackbox.compression import ZSTD_MAGIC, expand
 from causal_robot_py.blackbox.mcap_file import Wanted
-from causal_robot_py.blackbox.records import DamagedError, Record, Topic, later_format
-from causal_robot_py.core.errors import InputError
+from causal_robot_py.blackbox.records import DamagedError, Record, Topic
+from causal_robot_py.core.errors import InputError, later_format
 
 MAGIC = b"SQLite format 3\0"
 _SCHEMA_VERSION = 4

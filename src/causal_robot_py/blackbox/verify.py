@@ -9,7 +9,8 @@ from causal_robot_py.blackbox.bag import METADATA, Bag, BagFile
 from causal_robot_py.blackbox.chain_check import ChainCheck
 from causal_robot_py.blackbox.index import Index, is_indexed, stored_index
 from causal_robot_py.blackbox.keys import read_public_key
-from causal_robot_py.blackbox.records import DamagedError, later_format
+from causal_robot_py.blackbox.records import DamagedError
+from causal_robot_py.core.errors import later_format
 from causal_robot_py.core.events import FORMAT_VERSION
 
 Status = Literal["sound", "cut", "damaged", "unsigned"]

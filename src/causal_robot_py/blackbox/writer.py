@@ -3,6 +3,8 @@
 import os
 import re
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -152,8 +154,15 @@ def _extent(files: list[_File]) -> dict[str, Any]:
 
 def _sync_folder(folder: Path) -> None:
     """A new file outlasts a power cut only once its name does."""
+    with opened_folder(folder) as descriptor:
+        os.fsync(descriptor)
+
+
+@contextmanager
+def opened_folder(folder: Path) -> Iterator[int]:
+    """Its descriptor, to sync or to lock."""
     descriptor = os.open(folder, os.O_RDONLY)
     try:
-        os.fsync(descriptor)
+        yield descriptor
     finally:
         os.close(descriptor)

@@ -20,6 +20,7 @@ from causal_robot_py.files.robot import load_robot
 from causal_robot_py.files.settings import Settings
 from causal_robot_py.perception.blocks import locate_blocks
 from causal_robot_py.perception.markers import MarkerDetector
+from causal_robot_py.perception.rotations import heading
 
 _FRAMES = 3
 _STILL = 0.005
@@ -117,7 +118,7 @@ class Procedure:
             x, y = self._home.xy + np.multiply(_SET_DOWN, (math.cos(angle), math.sin(angle)))
             target = self._on_table(x, y, 0.3 * math.sin(angle))
             # The executor still has the table at the height that it was told.
-            lying = self._scene(self._on_table(*now.xy, _heading(now)))
+            lying = self._scene(self._on_table(*now.xy, heading(to_matrix(now)[:3, :3])))
             with unless_unreachable():
                 self._rig.move_block(lying, self._block, target, until="retreat")
                 self._rig.clear_view()
@@ -162,9 +163,3 @@ class Procedure:
         cube = Block(id=self._block, pose=pose, size=(self._side, self._side, self._side))
         height = self._settings.table.height
         return Scene(blocks=(cube,), table_height=height, frame=self._robot.frame, id="calibration")
-
-
-def _heading(cube: Pose) -> float:
-    """Of a resting cube, whichever of its axes is up."""
-    x, y, _ = min(to_matrix(cube)[:3, :3].T.tolist(), key=lambda axis: abs(axis[2]))
-    return math.remainder(math.atan2(y, x), math.pi / 2)

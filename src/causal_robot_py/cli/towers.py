@@ -6,6 +6,8 @@ from typing import Annotated, TypeVar
 
 import typer
 
+from causal_robot_py.cli.progress_bar import progress_bar
+
 Item = TypeVar("Item")
 
 Towers = Annotated[
@@ -21,8 +23,5 @@ THESIS_PLACEMENT_NOISE = 0.0157
 
 def with_progress(towers: Sequence[Item]) -> Iterable[Item]:
     """The towers, with a progress bar if standard error is a terminal."""
-    from rich.console import Console
-    from rich.progress import track
-
-    console = Console(stderr=True)
-    return track(towers, "Towers", console=console, transient=True, disable=not console.is_terminal)
+    with progress_bar() as bar:
+        yield from bar.track(towers, description="Towers")

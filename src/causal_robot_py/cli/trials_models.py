@@ -1,19 +1,15 @@
 """The `trials` commands that make a training table or a model."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from enum import Enum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from causal_robot_py.cli.options import AsJson, Seed
 from causal_robot_py.cli.output import print_result
+from causal_robot_py.cli.progress_bar import progress_bar
 from causal_robot_py.core.errors import InputError
-
-if TYPE_CHECKING:
-    from rich.progress import Progress
 
 ModelFile = Annotated[Path, typer.Argument(metavar="MODEL", help="What `trials learn` wrote.")]
 NewModel = Annotated[Path, typer.Option(metavar="MODEL", help="The BIF file to write.")]
@@ -61,7 +57,7 @@ def simulate(
         if noise_sigma or noise_bias:
             raise InputError("give either --noise-from or the noise itself")
         noise = measured_noise(TrialTable(noise_from))
-    with _progress() as bar:
+    with progress_bar() as bar:
         task = bar.add_task("Trials", total=count)
         kept = simulate(
             out,
@@ -114,7 +110,7 @@ def learn(
     knowledge = Knowledge(outcome or (), inputs or (), _edges(require), _edges(forbid))
     _require_apart(out, trials)
     table = TrialTable(trials, knowledge.outcomes)
-    with _progress() as bar:
+    with progress_bar() as bar:
         task = bar.add_task("Learning", total=None)
         model, chosen, losses = learn(
             table,
@@ -186,13 +182,3 @@ def _edges(written: list[str] | None) -> list[tuple[str, str]]:
 def _require_apart(out: Path, trials: Path) -> None:
     if out.resolve() == trials.resolve():
         raise InputError(f"--out would overwrite the trials in {trials}")
-
-
-@contextmanager
-def _progress() -> Iterator["Progress"]:
-    from rich.console import Console
-    from rich.progress import Progress
-
-    console = Console(stderr=True)
-    with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
-        yield bar

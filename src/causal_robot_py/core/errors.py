@@ -50,6 +50,14 @@ class CancelledError(CausalRobotError):
         super().__init__(message, code)
 
 
+def later_format(what: object, version: object, known: object) -> InputError:
+    """The refusal of what a later release wrote."""
+    return InputError(
+        f"{what} has format version {version}, and this release reads up to {known}; "
+        "upgrade causal_robot"
+    )
+
+
 @contextmanager
 def unless_unreachable() -> Iterator[None]:
     """Go on without a motion that cannot be planned. Any other failure is raised."""

@@ -6,7 +6,7 @@ from pydantic import JsonValue, ValidationError
 
 from causal_robot_py.core.data import Data, describe_invalid
 from causal_robot_py.core.decision import Decision
-from causal_robot_py.core.errors import InputError
+from causal_robot_py.core.errors import InputError, later_format
 from causal_robot_py.core.explanation import Explanation, Question
 from causal_robot_py.core.plan_events import ActionObserved, ActionPlanned, PlanEnded, PlanStarted
 from causal_robot_py.core.pose import Pose, Vector2
@@ -187,10 +187,7 @@ class Event(Data):
     def decode(self) -> Payload | None:
         """The typed payload, or None for a kind that another package defined."""
         if self.format_version > FORMAT_VERSION:
-            raise InputError(
-                f"the log has format version {self.format_version}, and this release reads up to "
-                f"{FORMAT_VERSION}; upgrade causal_robot"
-            )
+            raise later_format("the log", self.format_version, FORMAT_VERSION)
         if self.kind not in _PAYLOAD_TYPES:
             return None
         try:

@@ -136,13 +136,19 @@ class RobotProfile(Data):
         }
 
 
-def load_robot(name: str) -> RobotProfile:
-    """A built-in profile by its name, or any other by its path."""
+def profile_path(name: str) -> Path:
+    """The file of a built-in profile by its name, or of any other by its path."""
     built_in = {path.stem: path for path in (resource_folder("config") / "robots").glob("*.yaml")}
     path = built_in.get(name, Path(os.path.expanduser(name)))  # noqa: PTH111 - pathlib's raises
     if not path.is_file():
         known = ", ".join(sorted(built_in))
         raise InputError(f"there is no robot {name!r}; give {known} or the path of a profile")
+    return path
+
+
+def load_robot(name: str) -> RobotProfile:
+    """A built-in profile by its name, or any other by its path."""
+    path = profile_path(name)
     try:
         profile = RobotProfile.model_validate(read_yaml(path))
     except ValidationError as error:

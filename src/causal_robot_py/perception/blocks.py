@@ -14,7 +14,12 @@ from causal_robot_py.perception.cubes import Cube, fit_cube
 from causal_robot_py.perception.faces import guess_poses, to_faces
 from causal_robot_py.perception.markers import Marker
 from causal_robot_py.perception.resting import Estimates, settle
-from causal_robot_py.perception.rotations import nearest_equivalent, to_quaternion, to_rotation
+from causal_robot_py.perception.rotations import (
+    heading,
+    nearest_equivalent,
+    to_quaternion,
+    to_rotation,
+)
 
 _FAR_ABOVE_TABLE = 1.0
 _ADVICE = "check the table's height, and that the camera's pose is that of its optical frame"
@@ -116,8 +121,7 @@ def _blocks(
     for i, (cube, rotation) in enumerate(zip(cubes, estimates.rotations, strict=True)):
         x, y, z = estimates.positions[i].tolist()
         if resting := i in estimates.resting:
-            along_x, along_y, _ = min(rotation.T.tolist(), key=lambda axis: abs(axis[2]))
-            pose = Pose.upright(x, y, z, math.remainder(math.atan2(along_y, along_x), math.pi / 2))
+            pose = Pose.upright(x, y, z, heading(rotation))
         else:
             axes = nearest_equivalent(rotation, np.eye(3)) if in_world else rotation
             pose = Pose(position=(x, y, z), orientation=to_quaternion(axes))

@@ -22,6 +22,12 @@ def nearest_equivalent(rotations: Floats, target: Floats) -> Floats:
     return np.asarray(rotations @ SYMMETRIES[closeness.argmax(axis=-1)])
 
 
+def heading(rotation: Floats) -> float:
+    """The yaw of a resting cube, whichever of its axes is up, within 45 degrees of zero."""
+    x, y, _ = min(rotation.T.tolist(), key=lambda axis: abs(axis[2]))
+    return math.remainder(math.atan2(y, x), math.pi / 2)
+
+
 def to_rotation(orientation: Quaternion) -> Floats:
     """The matrix of a quaternion."""
     *axis, cos = orientation

@@ -7,6 +7,7 @@ import typer
 
 from causal_robot_py.cli.options import AsJson, Seed
 from causal_robot_py.cli.output import print_result
+from causal_robot_py.cli.progress_bar import progress_bar
 
 BUDGET = 0.01
 DRAWN_STEPS = 6
@@ -61,8 +62,6 @@ def command(
     from dataclasses import replace
 
     import numpy as np
-    from rich.console import Console
-    from rich.progress import track
 
     from causal_robot_py.core.errors import InputError
     from causal_robot_py.pomdp.episodes import mean_and_error, run_episodes
@@ -80,21 +79,14 @@ def command(
     planner = Planner(problem.model)
     set_up = time.monotonic() - began
 
-    console = Console(stderr=True)
     gc.freeze()
     running = run_episodes(planner, problem.world, episodes, steps, budget, trials, seed)
     done, seconds = [], []
-    for episode in track(
-        running,
-        "Planning",
-        episodes,
-        console=console,
-        transient=True,
-        disable=not console.is_terminal,
-    ):
-        gc.freeze()  # Or a collection would walk all that is kept, in the middle of a step.
-        seconds.append(np.array([step.seconds for step in episode.steps]))
-        done.append(replace(episode, steps=episode.steps[:DRAWN_STEPS]))
+    with progress_bar() as bar:
+        for episode in bar.track(running, episodes, description="Planning"):
+            gc.freeze()  # Or a collection would walk all that is kept, in the middle of a step.
+            seconds.append(np.array([step.seconds for step in episode.steps]))
+            done.append(replace(episode, steps=episode.steps[:DRAWN_STEPS]))
     mean, error = mean_and_error([episode.discounted_return for episode in done])
     times = np.concatenate(seconds)
     if picture:
