@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 import pytest
 from matplotlib.image import imread
-from sensor_msgs.msg import Image
+from sensor_msgs.msg import CompressedImage, Image
 from tower_episodes import SPARE, THESIS, cube, scene_of
 
 from causal_robot_py.core.episode import Step
@@ -61,3 +61,10 @@ def test_a_frame_with_padded_rows_keeps_its_colour(encoding, red):
     jpeg = to_jpeg(Image(width=16, height=8, step=53, encoding=encoding, data=data))
     pixels = cv2.imdecode(np.frombuffer(jpeg, np.uint8), cv2.IMREAD_COLOR)
     assert np.abs(pixels - np.array([0, 0, 255])).max() < 5
+
+
+def test_a_compressed_frame_is_shown_too():
+    png_file = cv2.imencode(".png", np.full((8, 16), 200, np.uint8))[1].tobytes()
+    jpeg = to_jpeg(CompressedImage(format="png", data=png_file))
+    pixels = cv2.imdecode(np.frombuffer(jpeg, np.uint8), cv2.IMREAD_GRAYSCALE)
+    assert pixels == pytest.approx(np.full((8, 16), 200), abs=2)

@@ -6,12 +6,11 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from rclpy.node import Node
-from sensor_msgs.msg import Image
 
 from causal_robot import msg
 from causal_robot_py.core.errors import CausalRobotError
 from causal_robot_py.files.robot import load_robot
-from causal_robot_py.ros.camera import image_qos
+from causal_robot_py.ros.camera import image_qos, image_type
 from causal_robot_py.ros.convert import to_scene
 from causal_robot_py.ros.parameters import remote_settings
 from causal_robot_py.ros.picture import OVERVIEW, is_simulated, to_jpeg
@@ -107,7 +106,8 @@ class LiveView:
         robot = load_robot(remote_settings(node, "executor").robot)
         topics = {"Outside": OVERVIEW, "Robot": robot.camera.image}
         self.cameras = {
-            name: LiveTopic(node, Image, topic, to_jpeg, *shared) for name, topic in topics.items()
+            name: LiveTopic(node, image_type(topic), topic, to_jpeg, *shared)
+            for name, topic in topics.items()
         }
         self.scene = LiveTopic(node, msg.Scene, "live_scene", to_scene, *shared)
 

@@ -23,14 +23,14 @@ def is_simulated(node: Node) -> bool:
     return bool(node.count_publishers(node.resolve_topic_name(OVERVIEW)))
 
 
-def to_jpeg(image: Image) -> bytes:
+def to_jpeg(image: Image | CompressedImage) -> bytes:
     """A frame, in colour if it is `rgb8` or `bgr8`."""
     return cv2.imencode(".jpg", _pixels(image))[1].tobytes()
 
 
-def _pixels(image: Image) -> NDArray[np.uint8]:
+def _pixels(image: Image | CompressedImage) -> NDArray[np.uint8]:
     grey = to_grey_image(image)  # It also refuses a malformed frame.
-    if image.encoding not in ("rgb8", "bgr8"):
+    if isinstance(image, CompressedImage) or image.encoding not in ("rgb8", "bgr8"):
         return grey
     strides = (image.step, 3, 1)
     pixels: NDArray[np.uint8] = np.ndarray((*grey.shape, 3), np.uint8, image.data, 0, strides)
