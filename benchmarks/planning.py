@@ -14,8 +14,8 @@ BUILT_IN = [
     "gridworld --episodes 5000 --transitions interventional",
     "gridworld --episodes 5000 --transitions observational",
     "gridworld --episodes 5000 --transitions counterfactual",
-    "rocksample --episodes 1000 --steps 90 --budget 0.002",
-    "tag --episodes 1000 --steps 90 --budget 0.002",
+    "rocksample --episodes 1000 --steps 90 --budget 0.004",
+    "tag --episodes 1000 --steps 90 --budget 0.004",
     "rocksample:15,15 --episodes 30 --steps 90 --trials 2",
 ]
 
